@@ -1,0 +1,23 @@
+"""Fast, exactly reproducible data pipelines for JAX, with NVIDIA DALI's operators."""
+
+from jax_dali import fn, tensors, types
+from jax_dali._errors import BadSampleError
+from jax_dali._iterator import Iterator, iterator
+from jax_dali._node import DataNode
+from jax_dali._ragged import Ragged
+from jax_dali.pipeline import Pipeline, pipeline_def
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "BadSampleError",
+    "DataNode",
+    "Iterator",
+    "Pipeline",
+    "Ragged",
+    "fn",
+    "iterator",
+    "pipeline_def",
+    "tensors",
+    "types",
+]

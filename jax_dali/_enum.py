@@ -1,0 +1,102 @@
+"""Enums that are pytrees with one int32 leaf, so that changing a member never retraces."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, NoReturn, Self, TypeVar
+
+import jax
+import numpy as np
+
+E = TypeVar("E", bound="Enum")
+
+
+class member:
+    """Declares a member of an `Enum`."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+    def __get__(self, instance: object, owner: type[E]) -> E:
+        return owner.wrap(np.int32(self.number))
+
+
+class Enum:
+    """A member, a traced member, or an array of members. `value` holds the numbers."""
+
+    names: ClassVar[dict[int, str]]
+    value: Any
+
+    __array_ufunc__ = None
+
+    def __init_subclass__(cls) -> None:
+        members = {name: m for name, m in vars(cls).items() if isinstance(m, member)}
+        cls.names = {m.number: name for name, m in members.items()}
+        jax.tree_util.register_pytree_node(
+            cls, lambda enum: ((enum.value,), None), lambda _, leaves: cls.wrap(*leaves)
+        )
+
+    def __init__(self, number: int) -> None:
+        if number not in self.names:
+            raise ValueError(f"{number!r} is not a member of {type(self).__name__}")
+        self.value = np.int32(number)
+
+    @classmethod
+    def wrap(cls, value: Any) -> Self:
+        """Wraps anything unchecked, as JAX unflattens pytrees around placeholders too."""
+        enum = object.__new__(cls)
+        enum.value = value
+        return enum
+
+    @property
+    def name(self) -> str:
+        return self.names[int(self)]
+
+    def _is_constant(self) -> bool:
+        concrete = isinstance(self.value, np.integer | np.ndarray | jax.Array)
+        return concrete and not isinstance(self.value, jax.core.Tracer) and self.value.ndim == 0
+
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __hash__(self) -> int:
+        return hash((type(self), int(self)))
+
+    def __eq__(self, other: object) -> Any:
+        if type(other) is not type(self):
+            return NotImplemented
+        if self._is_constant() and other._is_constant():
+            return int(self) == int(other)
+        return self.value == other.value
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        if equal is NotImplemented:
+            return NotImplemented
+        return not equal if isinstance(equal, bool) else ~equal
+
+    def __repr__(self) -> str:
+        if self._is_constant() and int(self) in self.names:
+            return f"{type(self).__name__}.{self.name}"
+        return f"{type(self).__name__}({self.value!r})"
+
+    def __array__(self, *_: Any, **__: Any) -> NoReturn:
+        raise no_numpy_form(type(self))
+
+    def _no_arithmetic(self, *_: object) -> NoReturn:
+        raise no_arithmetic(type(self))
+
+    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __neg__ = _no_arithmetic
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _no_arithmetic
+    __mod__ = __rmod__ = __pow__ = __rpow__ = __lt__ = __le__ = __gt__ = __ge__ = _no_arithmetic
+    __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _no_arithmetic
+
+
+_REMEDY = "get its numbers with fn.cast(x, dtype=types.INT32)"
+
+
+def no_arithmetic(enum: type[Enum]) -> TypeError:
+    return TypeError(f"{enum.__name__} is an enum and has no arithmetic but == and !=; {_REMEDY}")
+
+
+def no_numpy_form(enum: type[Enum]) -> TypeError:
+    return TypeError(f"{enum.__name__} is an enum and cannot become a plain array; {_REMEDY}")

@@ -1,0 +1,201 @@
+"""The pure core: a traced body, mapped over a batch and compiled."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from jax_dali import _cuda
+from jax_dali._chain import Chain
+from jax_dali._graph import Graph, Step, Value
+from jax_dali._node import DataNode
+from jax_dali._order import ENDLESS, Order
+from jax_dali._ragged import Ragged, padded_shape
+from jax_dali._sample import BATCH_AXIS, Place, Sample, needs_bound
+from jax_dali._schedule import Span
+from jax_dali._spec import Spec
+from jax_dali._task import Task, Work
+from jax_dali._tracing import Traced, no_mesh
+
+Device = Any
+Bounds = tuple[tuple[int, ...], ...]
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    batch_size: int
+    seed: int
+    threads: int
+    orders: tuple[Order, ...]
+    x64: bool  # JAX's mode when the body was traced; a prefetching thread would not inherit it.
+
+    @property
+    def walks(self) -> tuple[Order, ...]:
+        return self.orders or (ENDLESS,)
+
+
+class Window(NamedTuple):
+    """A `Span`, as compiled code takes it."""
+
+    cursors: Any  # One for each of `Settings.walks`.
+    counts: Any  # int32: the step, the valid samples and the size.
+
+    @staticmethod
+    def of(span: Span, settings: Settings) -> Window:
+        cursors = np.stack([order.cursor(span.first) for order in settings.walks])
+        return Window(cursors, np.array([span.step, span.valid, span.size]).astype(np.int32))
+
+    def sample(self, index: Any, settings: Settings) -> Sample:
+        step, valid, size = self.counts
+        ahead = jnp.clip(index, 0, jnp.maximum(valid - 1, 0))
+        walks = zip(settings.walks, self.cursors, strict=True)
+        readers = {order: order.locate(cursor, ahead) for order, cursor in walks}
+        place = Place(settings.seed, step, size, index < valid, readers)
+        return Sample(place, live=index < size, threads=settings.threads)
+
+
+class Result(NamedTuple):
+    outputs: list[Any]
+    statuses: Any  # Each sample's first failure.
+    padded: list[DataNode]  # For each value that was padded: its spec, and its largest extents.
+
+
+class Program:
+    """An output is a batched array, a `Ragged`, or a `Launch` that is still to be run."""
+
+    def __init__(self, traced: Traced, settings: Settings) -> None:
+        self.traced, self.settings = traced, settings
+        self._plans: dict[tuple[bool, ...], tuple[tuple[Value, ...], list[_Compiled]]] = {}
+        wide = any(spec.is_wide for step in traced.graph.steps for spec in step.all_specs)
+        self._x64 = wide or settings.x64
+
+    def epoch_order(self) -> Order:
+        """The order that gives "an epoch" its meaning."""
+        orders = self.settings.orders
+        if not orders:
+            raise ValueError("a pipeline without a reader has no epochs")
+        if len(orders) > 1:
+            raise ValueError(f"epochs need readers of one length and shard, but got {orders}")
+        return orders[0]
+
+    def inline(self, step: jax.Array) -> list[Any]:
+        """A batch's outputs, as part of the caller's own trace."""
+        for spec in self.traced.specs:
+            if not spec.is_fixed:
+                raise needs_bound(spec)
+        size = self.settings.batch_size
+        cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
+        window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
+        return _map(self._finished(wide=False), self.settings, window, {}, None).outputs
+
+    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[Any], list[Any]]:
+        """Dispatches a batch. Returns its outputs, and each stage's statuses.
+
+        With `wide`, 64-bit values stay so.
+        """
+        host = jax.local_devices(backend="cpu")[0]
+        outputs, stages = self._plan(device != host, _cuda.runs_kernels(device), wide)
+        window, values, statuses = Window.of(span, self.settings), {}, []
+        for stage, place in zip(stages, (host, device), strict=False):
+            with jax.enable_x64(self._x64), jax.default_device(place), jax.set_mesh(None):
+                # Through NumPy, which shares their memory, arrays arrive uncommitted to a device.
+                inputs = jax.tree.map(np.asarray, [values[value] for value in stage.inputs])
+                result = stage.run(window, inputs)
+            values.update(zip(stage.graph.outputs, result.outputs, strict=True))
+            statuses.append(result.statuses)
+        return [_unwrapped(values[value]) for value in outputs], statuses
+
+    def _plan(
+        self, splits: bool, device_runs_kernels: bool, wide: bool
+    ) -> tuple[tuple[Value, ...], list[_Compiled]]:
+        key = splits, device_runs_kernels, wide
+        if key not in self._plans:
+            graph = self._finished(wide)
+            first, *rest = graph.split(device_runs_kernels) if splits else [graph]
+            stages = [_Compiled(first, (), self.settings)]
+            for second in rest:
+                inputs = tuple(filter(set(second.reads).__contains__, first.outputs))
+                stages.append(_Compiled(second, inputs, self.settings))
+            self._plans.setdefault(key, (graph.outputs, stages))
+        return self._plans[key]
+
+    def _finished(self, wide: bool) -> Graph:
+        """The graph, with a last step for each output."""
+        graph = self.traced.graph
+        last = [
+            Step((value,), (Value(),), _finisher(spec, wide), (spec,))
+            for value, spec in zip(graph.outputs, self.traced.specs, strict=True)
+        ]
+        return Graph((*graph.steps, *last), tuple(step.outputs[0] for step in last))
+
+
+class _Compiled:
+    """The host stage or the device stage."""
+
+    def __init__(self, graph: Graph, inputs: tuple[Value, ...], settings: Settings) -> None:
+        self.graph, self.inputs, self._batch_size = graph, inputs, settings.batch_size
+
+        def jax_dali_stage(window: Window, arrays: Sequence[Any], bounds: Bounds) -> Result:
+            return _map(graph, settings, window, dict(zip(inputs, arrays, strict=True)), bounds)
+
+        self._run = jax.jit(jax_dali_stage, static_argnums=2)
+        self._measure = jax.jit(lambda window, arrays: jax_dali_stage(window, arrays, ()).padded)
+        self._pads = any(step.pads for step in graph.steps)
+
+    def run(self, window: Window, arrays: Sequence[Any]) -> Result:
+        """Padding follows this batch alone, so one huge sample slows no other batch."""
+        bounds = self._bounds(self._measure(window, arrays)) if self._pads else ()
+        while True:
+            result: Result = self._run(window, arrays, bounds)
+            # A size that depends on a padded value is known only once that value fits.
+            tried, bounds = bounds, self._bounds(result.padded)
+            if tried == bounds:
+                return result
+
+    def _bounds(self, padded: Sequence[DataNode]) -> Bounds:
+        return tuple(padded_shape(x.spec, x.value.tolist(), self._batch_size) for x in padded)
+
+
+def _map(
+    graph: Graph, settings: Settings, window: Window, known: dict[Value, Any], bounds: Bounds | None
+) -> Result:
+    """Without `bounds`, nothing is padded and a bad sample fails the computation."""
+
+    def one_sample(index: Any, arrays: Sequence[Any]) -> Result:
+        statuses: list[jax.Array] = []
+        padded: list[tuple[Spec, jax.Array]] = []
+        gathering = {"statuses": statuses, "padded": padded, "bounds": bounds}
+        with window.sample(index, settings).running(**({} if bounds is None else gathering)):
+            outputs = graph.evaluate(dict(zip(known, arrays, strict=True)))
+        status = functools.reduce(lambda a, b: jnp.where(a, a, b), statuses, jnp.int32(0))
+        return Result(outputs, status, [DataNode.of(extents, spec) for spec, extents in padded])
+
+    with jax.enable_x64(settings.x64), no_mesh():
+        indices = jnp.arange(settings.batch_size, dtype=jnp.int32)
+        result = jax.vmap(one_sample, axis_name=BATCH_AXIS)(indices, list(known.values()))
+        return result._replace(padded=jax.tree.map(lambda x: x.max(axis=0), result.padded))
+
+
+def _finisher(spec: Spec, wide: bool) -> Any:
+    if not spec.is_fixed:
+        return Task("output", _finish_ragged, (spec,), Work.HOST)
+    if wide:
+        return Task("output", lambda node: [node.computed()], (spec,))
+    return lambda array: [jnp.asarray(array)]
+
+
+def _finish_ragged(node: DataNode) -> list[DataNode]:
+    if isinstance(node.value, Chain):
+        return [DataNode.of(node.value.launch(), node.spec)]
+    ragged = Ragged(node.value.data, node.value.shapes, node.layout, node.spec.shape)
+    return [DataNode.of(ragged.zeroed(), node.spec)]
+
+
+def _unwrapped(value: Any) -> Any:
+    return value.value if isinstance(value, DataNode) else value

@@ -1,0 +1,123 @@
+"""Tasks: an operator's work, which a traced body records and the pipeline does later.
+
+Deferring lets a pipeline see every use of a value before it fuses stages or pads anything, and lets
+it number random draws after JAX's trace caches have had their say. Outside a body, a task runs at
+once.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import enum
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import batching, mlir
+
+from jax_dali._node import DataNode
+from jax_dali._order import Order
+from jax_dali._ragged import Ragged
+from jax_dali._sample import alone, needs_bound
+from jax_dali._spec import Spec, plain_dtype
+
+# Part of the key of JAX's trace caches, so a jitted helper is traced anew outside a body.
+_recording = jax.make_user_context(False)
+
+
+def recording() -> contextlib.AbstractContextManager[None]:
+    context: contextlib.AbstractContextManager[None] = _recording(True)
+    return context
+
+
+def is_recording() -> bool:
+    return bool(_recording.value)
+
+
+class Work(enum.Enum):
+    JNP = enum.auto()  # Runs anywhere, and pads its ragged inputs.
+    NATIVE = enum.auto()  # Takes chains as they are. Runs where native kernels do.
+    HOST = enum.auto()  # The same, on the host alone.
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Task:
+    """A function from nodes to nodes. It may use `current_sample()`."""
+
+    name: str
+    function: Callable[..., Sequence[DataNode]]
+    outputs: tuple[Spec, ...]
+    work: Work = Work.JNP
+    draws: bool = False  # It needs a `draw_number` of its own.
+    order: Order | None = None  # It is a reader.
+    pads_last_batch: bool = False
+
+    def __call__(self, *inputs: DataNode) -> list[DataNode]:
+        if not is_recording():
+            return self.run(*inputs)
+        specs = tuple(node.spec for node in inputs)
+        values = task_p.bind(*(node.value for node in inputs), task=self, inputs=specs)
+        return list(map(DataNode.of, values, self.outputs))
+
+    def run(self, *inputs: DataNode) -> list[DataNode]:
+        wide = any(spec.is_wide for spec in (*self.outputs, *(node.spec for node in inputs)))
+        with _recording(False), jax.enable_x64(wide or jax.config.jax_enable_x64):
+            return list(self.function(*inputs))
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def as_node(value: Any) -> DataNode:
+    if isinstance(value, DataNode):
+        return value
+    if not isinstance(value, Ragged):
+        return DataNode(value)
+    data, shapes = DataNode(value.data), DataNode(value.shapes)
+    if shapes.shape != (data.ndim,):
+        raise ValueError("expected one sample, but got a Ragged batch; use jax.vmap")
+    spec = Spec(value.sample_shape or (None,) * data.ndim, data.dtype, value.layout)
+
+    def adopt(data: DataNode, shapes: DataNode) -> list[DataNode]:
+        extents = [shapes.value[i] if n is None else n for i, n in enumerate(spec.shape)]
+        return [DataNode.from_padded(data.padded()[0], extents, spec.layout)]
+
+    return Task("ragged", adopt, (spec,))(data, shapes)[0]
+
+
+task_p = Primitive("task")
+task_p.multiple_results = True
+
+
+@task_p.def_abstract_eval  # type: ignore[untyped-decorator]
+def _stand_ins(*_: Any, task: Task, inputs: tuple[Spec, ...]) -> list[Any]:
+    token = jax.core.ShapedArray((), np.uint8)
+    return [
+        jax.core.ShapedArray(spec.shape, plain_dtype(spec.dtype)) if spec.is_fixed else token
+        for spec in task.outputs
+    ]
+
+
+def _run_alone(*values: Any, task: Task, inputs: tuple[Spec, ...]) -> list[jax.Array]:
+    """For a task under a `vmap` or in a loop within a body, where only plain arrays can pass."""
+    for spec in (*inputs, *task.outputs):
+        if not spec.is_fixed:
+            raise needs_bound(spec)
+    with alone():
+        with jax.enable_x64(True):
+            nodes = [DataNode.of(x.astype(s.dtype), s) for x, s in zip(values, inputs, strict=True)]
+        return [node.array() for node in task.run(*nodes)]
+
+
+def _batch(values: Sequence[Any], axes: Sequence[int | None], **params: Any) -> tuple[Any, Any]:
+    results = jax.vmap(functools.partial(_run_alone, **params), tuple(axes))(*values)
+    return results, [0] * len(results)
+
+
+task_p.def_impl(_run_alone)
+batching.primitive_batchers[task_p] = _batch
+mlir.register_lowering(task_p, mlir.lower_fun(_run_alone, multiple_results=True), cacheable=False)

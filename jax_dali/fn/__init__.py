@@ -1,0 +1,23 @@
+"""The operators, under DALI's names."""
+
+from jax_dali.fn import decoders, random, readers
+from jax_dali.fn._crop import crop, crop_mirror_normalize, flip, random_crop_generator
+from jax_dali.fn._encoded import peek_image_shape
+from jax_dali.fn._pipeline_values import to_ragged, valid
+from jax_dali.fn._resize import random_resized_crop, resize, resize_crop_mirror
+
+__all__ = [
+    "crop",
+    "crop_mirror_normalize",
+    "decoders",
+    "flip",
+    "peek_image_shape",
+    "random",
+    "random_crop_generator",
+    "random_resized_crop",
+    "readers",
+    "resize",
+    "resize_crop_mirror",
+    "to_ragged",
+    "valid",
+]

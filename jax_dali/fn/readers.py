@@ -1,0 +1,108 @@
+"""Readers. Each has random access, so shuffles are full and epochs are exact."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from jax_dali._dataset import Dataset
+from jax_dali._node import Tensor
+from jax_dali._operator import operator
+from jax_dali._order import Order
+from jax_dali.fn._arguments import at_most_one
+from jax_dali.fn._file_listing import Listing, matcher, read_list, scan_folder
+from jax_dali.fn._reading import read_bytes, read_row, record_index
+
+__all__ = ["file"]
+
+Path: TypeAlias = str | os.PathLike[str]
+
+_EXTENSIONS = "jpg jpeg png bmp tif tiff pnm ppm pgm pbm jp2 webp flac ogg wav"
+
+
+@operator
+def file(
+    *,
+    file_root: Path | None = None,
+    files: Path | Sequence[Path] | None = None,
+    labels: int | Sequence[int] | None = None,
+    file_list: Path | None = None,
+    file_filters: str | Sequence[str] | None = None,
+    dir_filters: str | Sequence[str] = "*",
+    case_sensitive_filter: bool = False,
+    random_shuffle: bool = False,
+    shuffle_after_epoch: bool = False,
+    shuffle_after_epoch_seed: int | None = None,
+    shard_id: int = 0,
+    num_shards: int = 1,
+    stick_to_shard: bool = False,
+    pad_last_batch: bool = False,
+    seed: int | None = None,
+) -> tuple[Tensor, Tensor]:
+    """Reads files. Returns a file's bytes, and its int32 label with shape (1,).
+
+    With `file_root` alone, each folder in it is a class, numbered in sorted order. Unlike DALI, it
+    also finds files in nested folders, skips hidden ones, and reads a flat folder as class 0.
+
+    Args:
+        file_root: The folder to scan, or the one to which `files` or `file_list` are relative.
+        files: The files to read.
+        labels: A label for each of `files`. The default is its index.
+        file_list: A text file with a name and a label on each line. Without `file_root`, the names
+            are relative to it.
+        file_filters: Glob patterns for the files to find. The default is image and audio files.
+        dir_filters: Glob patterns for the class folders to scan.
+        case_sensitive_filter: Whether the patterns tell upper case from lower.
+        random_shuffle: Whether each epoch is a fresh permutation of the whole data set.
+        shuffle_after_epoch: The same, but with a seed that does not depend on the pipeline's.
+        shuffle_after_epoch_seed: That seed.
+        shard_id: Which slice of each epoch's order to read first.
+        num_shards: Into how many slices to cut each epoch's order. All shards need the same seed.
+        stick_to_shard: Whether to read the same slice in every epoch, instead of the next one.
+        pad_last_batch: Whether `run()` fills each epoch's last batch with its last sample.
+        seed: Replaces the pipeline's seed for the shuffle.
+    """
+    at_most_one(files=files, file_list=file_list)
+    root = None if file_root is None else os.fspath(file_root)
+    if labels is not None and files is None:
+        raise ValueError("labels needs files")
+    if files is not None:
+        listing, source = _given(root or "", files, labels), "files"
+    elif file_list is not None:
+        listing, source = read_list(os.fspath(file_list), root), os.fspath(file_list)
+    elif root is not None:
+        patterns = [f"*.{x}" for x in _EXTENSIONS.split()] if file_filters is None else file_filters
+        is_sample, is_class = (matcher(x, case_sensitive_filter) for x in (patterns, dir_filters))
+        listing, source = scan_folder(root, is_sample, is_class), f"{root} that match {patterns}"
+    else:
+        raise ValueError("give file_root, files or file_list")
+    if not listing.names:
+        raise ValueError(f"there are no files in {source}")
+
+    index = record_index(
+        Order(len(listing.names), shard_id, num_shards, stick_to_shard),
+        random_shuffle=random_shuffle,
+        shuffle_after_epoch=shuffle_after_epoch,
+        shuffle_after_epoch_seed=shuffle_after_epoch_seed,
+        pad_last_batch=pad_last_batch,
+        seed=seed,
+    )
+    contents = read_bytes(Dataset.of_files(listing.root, listing.names), index)
+    return contents, read_row(_label_table(listing), index)
+
+
+def _given(root: str, files: Path | Sequence[Path], labels: Any) -> Listing:
+    names = list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    return Listing(root, names, range(len(names)) if labels is None else labels)
+
+
+def _label_table(listing: Listing) -> np.ndarray[Any, Any]:
+    labels = np.asarray(listing.labels).reshape(-1, 1)
+    if len(labels) != len(listing.names):
+        raise ValueError(f"there are {len(listing.names)} files, but {len(labels)} labels")
+    if labels.dtype.kind not in "iub" or (labels.astype(np.int32) != labels).any():
+        raise ValueError("labels must be integers that fit in 32 bits")
+    return labels.astype(np.int32)
