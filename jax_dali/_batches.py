@@ -14,7 +14,7 @@ from jax_dali._chain import Launch
 from jax_dali._errors import raise_if_failed
 from jax_dali._node import plain_array
 from jax_dali._program import Device, Program
-from jax_dali._ragged import Ragged
+from jax_dali._ragged import Ragged, unpadded
 from jax_dali._schedule import Span
 from jax_dali._spec import Spec, plain_dtype
 from jax_dali.tensors import TensorList
@@ -34,7 +34,7 @@ class Unchecked:
 
 
 def default_device() -> Device:
-    chosen = jax.config.jax_default_device
+    chosen = jax.default_device.value
     if chosen is None or isinstance(chosen, str):
         return jax.local_devices(backend=chosen)[0]
     return chosen
@@ -109,4 +109,4 @@ def _from_bounded(output: Any) -> Any:
 
 def _unpadded(data: Any, shapes: Any) -> list[Any]:
     pairs = zip(np.asarray(data), np.asarray(shapes).tolist(), strict=True)
-    return [sample[*map(slice, shape)] for sample, shape in pairs]
+    return [unpadded(sample, shape) for sample, shape in pairs]

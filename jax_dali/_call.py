@@ -44,7 +44,7 @@ class Call:
 
     def precision(self, operands: Sequence[Any]) -> Any:
         types = [np.dtype(getattr(array, "dtype", bool)) for array in (*operands, *self.results)]
-        return jax.enable_x64(any(t.itemsize == 8 for t in types) or jax.config.jax_enable_x64)
+        return jax.enable_x64(any(t.itemsize == 8 for t in types) or jax.enable_x64.value)
 
     def fill(self, operands: Sequence[Any], results: Sequence[Any]) -> None:
         """Runs a batch without XLA. Each result is a NumPy array, or a list of zeroed samples."""

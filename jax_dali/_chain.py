@@ -14,7 +14,7 @@ from jax_dali._constants import DALIDataType, DALIImageType, DType
 from jax_dali._dataset import Dataset
 from jax_dali._errors import raise_if_failed
 from jax_dali._layout import native_positions
-from jax_dali._ragged import Ragged, padded_shape
+from jax_dali._ragged import Ragged, padded_shape, unpadded
 from jax_dali._sample import current_sample
 from jax_dali._spec import STATIC, Spec
 from jax_dali._stages import Stage, passes, program
@@ -113,7 +113,7 @@ class Launch:
         shapes = self._measure(count, threads)
         shape = (count, *padded_shape(self.spec, shapes.max(axis=0), count))
         data = _aligned_zeros(shape, self.spec.dtype)
-        self._fill([data[i, *map(slice, each)] for i, each in enumerate(shapes.tolist())], threads)
+        self._fill([unpadded(*pair) for pair in zip(data, shapes.tolist(), strict=True)], threads)
         return Ragged(data, shapes, self.spec.layout, self.spec.shape)
 
     def _first(self, count: int) -> list[Any]:

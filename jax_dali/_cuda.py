@@ -20,7 +20,7 @@ def why_unavailable() -> str | None:
     return None
 
 
-def runs_kernels(device: jax.Device) -> bool:  # type: ignore[name-defined]
+def runs_kernels(device: jax.Device) -> bool:
     """Whether native stages can run there. If not, they stay on the host."""
     if device.platform == "cpu":
         return True

@@ -117,8 +117,10 @@ class DataNode:
         value = self.value
         if isinstance(value, Chain):
             return value
-        parts = (value.data, value.shapes) if isinstance(value, Ragged) else (value, NO_EXTENTS)
-        return Chain(*parts, current_sample().live, layout, self.spec.replace(layout=layout))
+        data, extents = (
+            (value.data, value.shapes) if isinstance(value, Ragged) else (value, NO_EXTENTS)
+        )
+        return Chain(data, extents, current_sample().live, layout, self.spec.replace(layout=layout))
 
     def array(self) -> jax.Array:
         """The value as a plain array. For an enum, that is its numbers."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from jax_dali._errors import suggestion
 from jax_dali._node import DataNode, narrowed
-from jax_dali._ragged import Ragged
+from jax_dali._ragged import Ragged, unpadded
 from jax_dali._sample import current_sample, is_tracing, needs_bound
 from jax_dali._task import as_node, is_recording
 from jax_dali._tuning import OPERATOR_TUNING
@@ -25,6 +25,8 @@ T = TypeVar("T")
 PerSample: TypeAlias = T | DataNode | jax.Array | np.ndarray[Any, Any]
 
 DEVICES = ("cpu", "gpu", "mixed")
+
+_NAMED = (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
 class Operator(Protocol[P, R]):
@@ -42,11 +44,14 @@ def operator(function: Callable[P, R]) -> Operator[P, R]:
     """Declares an operator: inputs are positional-only, and arguments are keyword-only."""
     name = _public_name(function)
     signature = inspect.signature(function)
-    arguments = {n: p for n, p in signature.parameters.items() if p.kind is p.KEYWORD_ONLY}
+    arguments = {n: p for n, p in signature.parameters.items() if p.kind in _NAMED}
+    by_position = [n for n, p in arguments.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
 
     @functools.wraps(function)
     def call(*inputs: Any, **given: Any) -> Any:
         try:
+            if by_position:  # Such an operator has no inputs.
+                inputs, given = (), dict(zip(by_position, inputs, strict=False), **given)
             kept = _checked_arguments(arguments, given)
             signature.bind(*inputs, **kept)
             results = function(*map(as_node, inputs), **kept)  # type: ignore[arg-type]
@@ -95,8 +100,7 @@ def _plain(result: Any) -> Any:
     if spec.is_fixed:
         return spec.enum.wrap(result.array()) if spec.enum else result.array()
     if not is_tracing():
-        data, extents = result.padded()
-        return narrowed(data[*map(slice, extents)])
+        return narrowed(unpadded(*result.padded()))
     if not isinstance(result.value, Ragged):
         raise needs_bound(spec)
     return result.value.zeroed()

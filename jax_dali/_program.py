@@ -33,6 +33,7 @@ class Settings:
     seed: int
     threads: int
     orders: tuple[Order, ...]
+    supplies: tuple[Any, ...]
     x64: bool  # JAX's mode when the body was traced; a prefetching thread would not inherit it.
 
     @property
@@ -45,18 +46,22 @@ class Window(NamedTuple):
 
     cursors: Any  # One for each of `Settings.walks`.
     counts: Any  # int32: the step, the valid samples and the size.
+    supplied: Any = ()  # Batched nodes from each of `Settings.supplies`.
 
     @staticmethod
     def of(span: Span, settings: Settings) -> Window:
         cursors = np.stack([order.cursor(span.first) for order in settings.walks])
-        return Window(cursors, np.array([span.step, span.valid, span.size]).astype(np.int32))
+        counts = np.array([span.step, span.valid, span.size]).astype(np.int32)
+        supplied = [supply(span.step, settings.batch_size) for supply in settings.supplies]
+        return Window(cursors, counts, supplied)
 
     def sample(self, index: Any, settings: Settings) -> Sample:
         step, valid, size = self.counts
         ahead = jnp.clip(index, 0, jnp.maximum(valid - 1, 0))
         walks = zip(settings.walks, self.cursors, strict=True)
         readers = {order: order.locate(cursor, ahead) for order, cursor in walks}
-        place = Place(settings.seed, step, size, index < valid, readers)
+        supplied = dict(zip(settings.supplies, self.supplied, strict=False))
+        place = Place(settings.seed, step, size, index < valid, readers, supplied)
         return Sample(place, live=index < size, threads=settings.threads)
 
 
@@ -89,6 +94,8 @@ class Program:
         for spec in self.traced.specs:
             if not spec.is_fixed:
                 raise needs_bound(spec)
+        if self.settings.supplies:
+            raise TypeError("a pipeline with an external_source cannot be called inside jax.jit")
         size = self.settings.batch_size
         cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
         window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
@@ -101,7 +108,8 @@ class Program:
         """
         host = jax.local_devices(backend="cpu")[0]
         outputs, stages = self._plan(device != host, _cuda.runs_kernels(device), wide)
-        window, values, statuses = Window.of(span, self.settings), {}, []
+        window, statuses = Window.of(span, self.settings), []
+        values: dict[Value, Any] = {}
         for stage, place in zip(stages, (host, device), strict=False):
             with jax.enable_x64(self._x64), jax.default_device(place), jax.set_mesh(None):
                 # Through NumPy, which shares their memory, arrays arrive uncommitted to a device.
@@ -109,6 +117,7 @@ class Program:
                 result = stage.run(window, inputs)
             values.update(zip(stage.graph.outputs, result.outputs, strict=True))
             statuses.append(result.statuses)
+            window = window._replace(supplied=())
         return [_unwrapped(values[value]) for value in outputs], statuses
 
     def _plan(
@@ -167,7 +176,7 @@ def _map(
 ) -> Result:
     """Without `bounds`, nothing is padded and a bad sample fails the computation."""
 
-    def one_sample(index: Any, arrays: Sequence[Any]) -> Result:
+    def one_sample(index: Any, window: Window, arrays: Sequence[Any]) -> Result:
         statuses: list[jax.Array] = []
         padded: list[tuple[Spec, jax.Array]] = []
         gathering = {"statuses": statuses, "padded": padded, "bounds": bounds}
@@ -178,7 +187,8 @@ def _map(
 
     with jax.enable_x64(settings.x64), no_mesh():
         indices = jnp.arange(settings.batch_size, dtype=jnp.int32)
-        result = jax.vmap(one_sample, axis_name=BATCH_AXIS)(indices, list(known.values()))
+        mapped = jax.vmap(one_sample, (0, Window(None, None, 0), 0), axis_name=BATCH_AXIS)
+        result = mapped(indices, window, list(known.values()))
         return result._replace(padded=jax.tree.map(lambda x: x.max(axis=0), result.padded))
 
 

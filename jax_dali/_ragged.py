@@ -52,6 +52,10 @@ def inside(extents: Sequence[Any], shape: tuple[int, ...]) -> jax.Array:
     return mask
 
 
+def unpadded(data: Any, extents: Iterable[Any]) -> Any:
+    return data[tuple(map(slice, extents))]
+
+
 def padded_shape(spec: Spec, largest: Iterable[int], batch_size: int) -> tuple[int, ...]:
     """Rounds the varying extents up to powers of two, so that few sizes are ever compiled."""
     largest = tuple(map(int, largest))

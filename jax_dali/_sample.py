@@ -33,6 +33,8 @@ class Place:
     valid: jax.Array
     # The epoch and position for each reader. The first also keys the random draws.
     readers: Mapping[Order, tuple[jax.Array, jax.Array]]
+    # This sample's nodes from each `Task.supply`.
+    supplied: Mapping[Any, Sequence[Any]]
 
     @property
     def epoch_and_position(self) -> tuple[jax.Array, jax.Array]:

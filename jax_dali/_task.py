@@ -55,6 +55,8 @@ class Task:
     draws: bool = False  # It needs a `draw_number` of its own.
     order: Order | None = None  # It is a reader.
     pads_last_batch: bool = False
+    # It takes data from Python: given a step and a batch size, this returns the batched nodes.
+    supply: Callable[[int, int], list[DataNode]] | None = None
 
     def __call__(self, *inputs: DataNode) -> list[DataNode]:
         if not is_recording():
@@ -65,7 +67,7 @@ class Task:
 
     def run(self, *inputs: DataNode) -> list[DataNode]:
         wide = any(spec.is_wide for spec in (*self.outputs, *(node.spec for node in inputs)))
-        with _recording(False), jax.enable_x64(wide or jax.config.jax_enable_x64):
+        with _recording(False), jax.enable_x64(wide or jax.enable_x64.value):
             return list(self.function(*inputs))
 
     def __repr__(self) -> str:

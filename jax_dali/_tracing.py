@@ -31,6 +31,10 @@ class Traced:
     def orders(self) -> tuple[Order, ...]:
         return tuple(dict.fromkeys(task.order for task in self.tasks if task.order))
 
+    @property
+    def supplies(self) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(task.supply for task in self.tasks if task.supply))
+
 
 def output_nodes(outputs: Any) -> tuple[list[DataNode], Any]:
     leaves, tree = jax.tree.flatten(outputs, lambda x: isinstance(x, DataNode | Enum))

@@ -57,8 +57,11 @@ class Pipeline:
 
     def _define(self, body: Callable[[], Any]) -> Self:
         traced = trace(body)
-        x64 = jax.config.jax_enable_x64
-        settings = Settings(self.batch_size, self.seed, self.num_threads or 0, traced.orders, x64)
+        x64 = jax.enable_x64.value
+        threads = self.num_threads or 0
+        settings = Settings(
+            self.batch_size, self.seed, threads, traced.orders, traced.supplies, x64
+        )
         self.program = Program(traced, settings)
         return self
 

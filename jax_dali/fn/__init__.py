@@ -3,6 +3,7 @@
 from jax_dali.fn import decoders, random, readers
 from jax_dali.fn._crop import crop, crop_mirror_normalize, flip, random_crop_generator
 from jax_dali.fn._encoded import peek_image_shape
+from jax_dali.fn._external_source import external_source
 from jax_dali.fn._pipeline_values import to_ragged, valid
 from jax_dali.fn._resize import random_resized_crop, resize, resize_crop_mirror
 
@@ -10,6 +11,7 @@ __all__ = [
     "crop",
     "crop_mirror_normalize",
     "decoders",
+    "external_source",
     "flip",
     "peek_image_shape",
     "random",

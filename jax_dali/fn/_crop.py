@@ -237,7 +237,7 @@ def crop_mirror_normalize(
         raise ValueError(f"pad_output needs a channel axis, but the layout is {layout!r}")
 
     def normalize(image: DataNode) -> DataNode:
-        terms = {"mean": mean, "std": std, "scale": scale, "shift": shift}
+        terms: dict[str, Any] = {"mean": mean, "std": std, "scale": scale, "shift": shift}
         fill = fill_values if pad_output else None
         return _normalized(image, to_numpy_type(dtype), layout, channel_fill=fill, **terms)
 

@@ -27,7 +27,7 @@ def draw_key(seed: int | None, key: Any) -> jax.Array:
             raise ValueError("seed and key exclude each other")
         key = jnp.asarray(key)
         typed = jnp.issubdtype(key.dtype, jax.dtypes.prng_key)
-        return key if typed else jax.random.wrap_key_data(key)  # type: ignore[no-any-return]
+        return key if typed else jax.random.wrap_key_data(key)
 
     def derive() -> list[DataNode]:
         sample = current_sample()
@@ -36,7 +36,7 @@ def draw_key(seed: int | None, key: Any) -> jax.Array:
         return [DataNode(key_data(stream_words(*name), *place.epoch_and_position))]
 
     (data,) = Task("key", derive, (_KEY_DATA,), draws=seed is None)()
-    return jax.random.wrap_key_data(data.array(), impl="threefry2x32")  # type: ignore[no-any-return]
+    return jax.random.wrap_key_data(data.array(), impl="threefry2x32")
 
 
 def random_window_fields(

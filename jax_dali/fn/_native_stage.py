@@ -38,7 +38,7 @@ def apply_stage(
     code = [kind, *group(*fields)]
     if image.spec.is_fixed and not size_is_traced:
         # Zero is a valid value of every traced field that leaves the size alone.
-        constants = join(x if is_constant(x) else np.zeros(x.shape) for x in code).tolist()
+        constants = join(x if is_constant(x) else np.zeros(np.shape(x)) for x in code).tolist()
         shape = _native.shape_after(constants, [known.get(axis, 1) or 0 for axis in NATIVE_AXES])
         extents = dict(zip(NATIVE_AXES, shape, strict=True))
     layout = layout or source_layout

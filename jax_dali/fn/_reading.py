@@ -43,7 +43,7 @@ def record_index(
             return [DataNode(position)]
         words = stream_words("shuffle", sample.placed().seed if seed is None else seed)
         call = Call("shuffle", (_INDEX,), (order.length, *words[:2]))
-        return [DataNode(*sample.call(call, epoch, position))]
+        return [DataNode(sample.call(call, epoch, position)[0])]
 
     return Task(
         "index", locate, (_INDEX,), Work.HOST, order=order, pads_last_batch=pad_last_batch
@@ -67,6 +67,6 @@ def read_row(table: np.ndarray[Any, Any], index: DataNode) -> DataNode:
     call = Call("read_record", (spec,), dataset=Dataset.of_rows(table))
 
     def read(index: DataNode) -> list[DataNode]:
-        return [DataNode(*current_sample().call(call, index.value))]
+        return [DataNode(current_sample().call(call, index.value)[0])]
 
     return Task("look up", read, (spec,), Work.HOST)(index)[0]

@@ -95,7 +95,7 @@ def file(
 
 
 def _given(root: str, files: Path | Sequence[Path], labels: Any) -> Listing:
-    names = list(map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files))
+    names = [os.fspath(x) for x in ([files] if isinstance(files, str | os.PathLike) else files)]
     return Listing(root, names, range(len(names)) if labels is None else labels)
 
 

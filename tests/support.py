@@ -1,0 +1,72 @@
+"""Test inputs, and running one body through jax_dali and through DALI."""
+
+import warnings
+
+import numpy as np
+import pytest
+
+import jax_dali
+
+
+def photo(height, width, channels=3, seed=0):
+    """Smooth waves with some grain, as uint8."""
+    rng = np.random.default_rng(seed)
+    y, x = np.mgrid[:height, :width][..., None]
+    fy, fx, phase = rng.uniform(0.02, 0.3, (3, channels))
+    waves = 128 + 100 * np.sin(fy * y + 20 * phase) * np.cos(fx * x)
+    return (waves + rng.normal(0, 12, waves.shape)).clip(0, 255).astype(np.uint8)
+
+
+def _always(batch):
+    return lambda: batch
+
+
+def run(library, body, *batches, layout="", batch_size=None, **options):
+    """The tensor lists from one `run()` of `body(library, *inputs)`.
+
+    Each batch is a list of samples, fed through `external_source`. `layout` is that of the first
+    input, or a list with one for each.
+    """
+    layouts = [layout, *[""] * len(batches)] if isinstance(layout, str) else layout
+    size = batch_size or len(batches[0])
+
+    @library.pipeline_def(batch_size=size, num_threads=2, device_id=None, **options)
+    def pipeline():
+        inputs = [
+            library.fn.external_source(source=_always(batch), layout=names)
+            for batch, names in zip(batches, layouts, strict=False)
+        ]
+        return body(library, *inputs)
+
+    return pipeline().run()
+
+
+def run_ours(body, *batches, **options):
+    return run(jax_dali, body, *batches, **options)
+
+
+def run_dali(body, *batches, **options):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        dali = pytest.importorskip("nvidia.dali")
+        return run(dali, body, *batches, **options)
+
+
+def samples(tensor_list):
+    return [np.array(tensor_list[index]) for index in range(len(tensor_list))]
+
+
+def assert_matches_dali(body, *batches, compare=np.testing.assert_array_equal, **options):
+    """Shapes, types and layouts are DALI's, and `compare(ours, theirs)` accepts each sample."""
+    theirs = run_dali(body, *batches, **options)
+    for actual, expected in zip(run_ours(body, *batches, **options), theirs, strict=True):
+        assert int(actual.dtype) == int(expected.dtype)
+        assert actual.layout() == expected.layout()
+        assert actual.shape() == [tuple(shape) for shape in expected.shape()]
+        for pair in zip(samples(actual), samples(expected), strict=True):
+            compare(*pair)
+
+
+def within_one_level(actual, expected):
+    """The bar for resizing: at the 99.5th percentile."""
+    assert np.percentile(np.abs(actual.astype(float) - expected), 99.5) <= 1
