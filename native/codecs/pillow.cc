@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "codecs/codec.h"
+#include "codecs/jpeg/row_memory.h"
 
 namespace jax_dali {
 namespace {
@@ -66,7 +67,10 @@ class PillowCodec final : public Codec {
 
 }  // namespace
 
-void bind_pillow(nb::module_&) {
+void bind_pillow(nb::module_& module) {
+  module.def("forget_jpeg_rows", jpeg::forget_rows,
+             "Forgets where the rows of JPEG files start, so that the next epoch is as slow as the "
+             "first. Returns the number of files forgotten.");
   open_other_format = [](Bytes file) -> std::unique_ptr<Codec> {
     return std::make_unique<PillowCodec>(file);
   };

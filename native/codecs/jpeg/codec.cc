@@ -1,6 +1,7 @@
 #include "codecs/codec.h"
 
 #include "codecs/jpeg/library.h"
+#include "codecs/jpeg/region.h"
 #include "codecs/jpeg/session.h"
 
 namespace jax_dali {
@@ -8,7 +9,7 @@ namespace {
 
 class JpegCodec final : public Codec {
  public:
-  JpegCodec(Bytes file, const DecodeOptions& options) : session_(file) {
+  JpegCodec(Bytes file, const DecodeOptions& options) : file_(file), session_(file) {
     session_.read_header();
     jpeg_decompress_struct& info = session_.info;
     if (info.out_color_space == JCS_UNKNOWN) {
@@ -28,10 +29,12 @@ class JpegCodec final : public Codec {
   }
 
   Pixels read(Region region, Arena& arena) override {
+    if (const auto pixels = jpeg::read_region(session_, file_, region, arena)) return *pixels;
     return jpeg::read_with_library(session_, region, arena);
   }
 
  private:
+  Bytes file_;
   jpeg::Session session_;
 };
 
