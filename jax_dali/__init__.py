@@ -1,9 +1,10 @@
 """Fast, exactly reproducible data pipelines for JAX, with NVIDIA DALI's operators."""
 
-from jax_dali import fn, tensors, types
+from jax_dali import fn, math, schema, tensors, types
 from jax_dali._errors import BadSampleError
 from jax_dali._iterator import Iterator, iterator
 from jax_dali._node import DataNode
+from jax_dali._operator import PerSample, operator
 from jax_dali._ragged import Ragged
 from jax_dali.pipeline import Pipeline, pipeline_def
 
@@ -13,11 +14,15 @@ __all__ = [
     "BadSampleError",
     "DataNode",
     "Iterator",
+    "PerSample",
     "Pipeline",
     "Ragged",
     "fn",
     "iterator",
+    "math",
+    "operator",
     "pipeline_def",
+    "schema",
     "tensors",
     "types",
 ]

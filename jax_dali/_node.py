@@ -12,6 +12,7 @@ import numpy as np
 from jax_dali._chain import NO_EXTENTS, Chain
 from jax_dali._constants import DType
 from jax_dali._enum import Enum, no_numpy_form
+from jax_dali._node_operators import NodeOperators
 from jax_dali._ragged import Ragged
 from jax_dali._sample import current_sample
 from jax_dali._spec import Spec, plain_dtype
@@ -21,7 +22,7 @@ Extents: TypeAlias = tuple[Any, ...]
 
 
 @jax.tree_util.register_pytree_node_class
-class DataNode:
+class DataNode(NodeOperators):
     """One sample's value, with its layout. Its size may differ from sample to sample.
 
     `jnp` functions take a node of fixed size directly, and `jnp.asarray(node)` gives its array.
@@ -36,8 +37,8 @@ class DataNode:
     __array_priority__ = 1000
 
     def __init__(self, value: Any, layout: str = "") -> None:
-        enum = type(value) if isinstance(value, Enum) else None
-        self.value = plain_array(value.value if enum else value)
+        value, enum = _without_enum(value)
+        self.value = plain_array(value)
         self.spec = Spec(self.value.shape, self.value.dtype, layout, enum)
 
     @staticmethod
@@ -169,6 +170,20 @@ def narrowed(array: Any) -> jax.Array:
 
 def _too_wide(dtype: DType, target: DType) -> str:
     return f"an {dtype} value does not fit in {target}; turn on jax_enable_x64, or use run()"
+
+
+def _without_enum(value: Any) -> tuple[Any, type[Enum] | None]:
+    """Nested lists of enums become lists of numbers."""
+    if isinstance(value, Enum):
+        return value.value, type(value)
+    if isinstance(value, DataNode):
+        return value.array(), value.spec.enum
+    if not isinstance(value, list | tuple) or all(isinstance(x, int | float) for x in value):
+        return value, None
+    parts, enums = zip(*map(_without_enum, value), strict=True)
+    if len(set(enums)) > 1:
+        raise TypeError(f"a list cannot mix an enum with anything else, but got {value!r:.200}")
+    return list(parts), enums[0]
 
 
 def plain_array(value: Any) -> Any:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Callable
-from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
+from typing import Any, ParamSpec, Protocol, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 import jax
 import numpy as np
 
+from jax_dali._enum import no_arithmetic
 from jax_dali._errors import suggestion
 from jax_dali._node import DataNode, narrowed
 from jax_dali._ragged import Ragged, unpadded
-from jax_dali._sample import current_sample, is_tracing, needs_bound
-from jax_dali._task import as_node, is_recording
+from jax_dali._sample import is_tracing, needs_bound
+from jax_dali._task import as_node, in_body
 from jax_dali._tuning import OPERATOR_TUNING
+from jax_dali.schema import BACKENDS, Schema, register
 
 P = ParamSpec("P")
 R = TypeVar("R", covariant=True)
@@ -24,13 +25,11 @@ T = TypeVar("T")
 # An argument that may also be another operator's output, or a traced array.
 PerSample: TypeAlias = T | DataNode | jax.Array | np.ndarray[Any, Any]
 
-DEVICES = ("cpu", "gpu", "mixed")
-
-_NAMED = (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
-
 
 class Operator(Protocol[P, R]):
     """The declared function, which also takes DALI's `device` and `name`."""
+
+    schema: Schema
 
     @overload
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
@@ -40,57 +39,109 @@ class Operator(Protocol[P, R]):
     def __call__(self, *args: Any, name: str, **kwargs: Any) -> R: ...
 
 
-def operator(function: Callable[P, R]) -> Operator[P, R]:
-    """Declares an operator: inputs are positional-only, and arguments are keyword-only."""
-    name = _public_name(function)
-    signature = inspect.signature(function)
-    arguments = {n: p for n, p in signature.parameters.items() if p.kind in _NAMED}
-    by_position = [n for n, p in arguments.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+class Traits(TypedDict, total=False):
+    """See `Schema`."""
+
+    backends: tuple[str, ...]
+    sequences: bool
+    volumes: bool
+    native: bool
+    hidden: bool
+    enums: bool
+
+
+@overload
+def operator(function: Callable[P, R], /) -> Operator[P, R]: ...
+@overload
+def operator(**traits: Unpack[Traits]) -> Callable[[Callable[P, R]], Operator[P, R]]: ...
+def operator(function: Callable[..., Any] | None = None, /, **traits: Unpack[Traits]) -> Any:
+    """Declares an operator, and registers its `jax_dali.schema.Schema`, whose traits it takes.
+
+    The function's inputs are positional-only, and arrive as `DataNode`s. Its other parameters are
+    arguments, which must be constants unless they are annotated `PerSample[...]`. Outside a
+    pipeline's body, plain arrays in give plain arrays out.
+
+    >>> @jax_dali.operator
+    ... def invert(image, /, *, white: int = 255):
+    ...     return white - image
+    >>> invert(jnp.array([0, 55])).tolist()
+    [255, 200]
+    """
+    if function is None:
+        return functools.partial(operator, **traits)
+    path = [*function.__module__.split("."), function.__name__]
+    built_in = path[:2] == ["jax_dali", "fn"]
+    name = ".".join([part for part in path[2:] if not part.startswith("_")] if built_in else path)
+    schema = register(Schema(name, function, **traits))
 
     @functools.wraps(function)
-    def call(*inputs: Any, **given: Any) -> Any:
+    def call(*inputs: Any, **arguments: Any) -> Any:
         try:
-            if by_position:  # Such an operator has no inputs.
-                inputs, given = (), dict(zip(by_position, inputs, strict=False), **given)
-            kept = _checked_arguments(arguments, given)
-            signature.bind(*inputs, **kept)
-            results = function(*map(as_node, inputs), **kept)  # type: ignore[arg-type]
-            in_body = is_recording() or current_sample().place is not None
-            if in_body or any(isinstance(value, DataNode) for value in inputs):
-                return results
-            return jax.tree.map(_plain, results, is_leaf=lambda x: isinstance(x, DataNode))
+            return _call(schema, inputs, arguments)
         except (TypeError, ValueError) as error:
-            if type(error) in (TypeError, ValueError) and not str(error).startswith("fn."):
-                error.args = (f"{name}: {error}",)
+            if type(error) in (TypeError, ValueError) and not hasattr(error, "operator"):
+                error.args = (f"{'fn.' * built_in}{name}: {error}",)
+                vars(error)["operator"] = name
             raise
 
-    return cast(Operator[P, R], call)
+    vars(call)["schema"] = schema
+    return call
 
 
-def _public_name(function: Callable[..., Any]) -> str:
-    path = [*function.__module__.split(".")[1:], function.__name__]
-    return ".".join(part for part in path if not part.startswith("_"))
+def _call(schema: Schema, inputs: tuple[Any, ...], arguments: dict[str, Any]) -> Any:
+    if not schema.inputs:
+        by_position = [n for n, p in schema.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+        arguments = dict(zip(by_position, inputs, strict=False), **arguments)
+        inputs = inputs[len(by_position) :]
+    nodes = _checked_inputs(schema, inputs)
+    return for_caller(schema.function(*nodes, **_checked_arguments(schema, arguments)), inputs)
 
 
-def _checked_arguments(declared: dict[str, inspect.Parameter], given: dict[str, Any]) -> Any:
-    if (device := given.pop("device", "cpu")) not in DEVICES:
-        raise ValueError(f"device must be one of {DEVICES}, but got {device!r}")
+def for_caller(results: Any, inputs: tuple[Any, ...]) -> Any:
+    """Nodes in a body, or if an input was a node; otherwise plain arrays."""
+    if in_body() or any(isinstance(value, DataNode) for value in inputs):
+        return results
+    return jax.tree.map(_plain, results, is_leaf=lambda x: isinstance(x, DataNode))
+
+
+def _checked_inputs(schema: Schema, inputs: tuple[Any, ...]) -> list[DataNode]:
+    least, most = schema.min_inputs, schema.max_inputs
+    if len(inputs) < least or (most is not None and len(inputs) > most):
+        expected = {least: f"{least}", None: f"at least {least}"}.get(most, f"{least} to {most}")
+        hint = "; arguments are passed by name" if len(inputs) > least else ""
+        noun = "input" if expected.split()[-1] == "1" else "inputs"
+        raise TypeError(f"expected {expected} {noun}, but got {len(inputs)}{hint}")
+    nodes = list(map(as_node, inputs))
+    for node in nodes:
+        if node.spec.enum and not schema.enums:
+            raise no_arithmetic(node.spec.enum)
+    return nodes
+
+
+def _checked_arguments(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
+    if (device := given.pop("device", None)) not in (None, *BACKENDS):
+        raise ValueError(f"device must be one of {BACKENDS}, but got {device!r}")
     kept = {}
     for name, value in given.items():
-        if name not in declared:
+        if name not in schema.arguments:
             if name in OPERATOR_TUNING:
                 continue
-            raise TypeError(f"there is no argument {name!r}{suggestion(name, declared)}")
-        if "PerSample" not in str(declared[name].annotation) and _varies(value):
-            raise TypeError(f"{name} must be a constant, but got the traced value {value!r}")
+            raise TypeError(f"there is no argument {name!r}{suggestion(name, schema.arguments)}")
+        if not schema.arguments[name].per_sample and _varies(value):
+            raise TypeError(
+                f"{name} must be a constant, but got the traced or per-sample value {value!r}"
+            )
         if value is not None:  # As in DALI, None stands for the default.
             kept[name] = value
+    for argument in schema.arguments.values():
+        if argument.required and argument.name not in kept:
+            raise TypeError(f"the argument {argument.name} is required")
     return kept
 
 
 def _varies(value: Any) -> bool:
     leaves = jax.tree.leaves(value, lambda x: isinstance(x, DataNode))
-    return any(isinstance(leaf, DataNode | jax.core.Tracer) for leaf in leaves)
+    return any(issubclass(kind, DataNode | jax.core.Tracer) for kind in set(map(type, leaves)))
 
 
 def _plain(result: Any) -> Any:
@@ -103,4 +154,6 @@ def _plain(result: Any) -> Any:
         return narrowed(unpadded(*result.padded()))
     if not isinstance(result.value, Ragged):
         raise needs_bound(spec)
-    return result.value.zeroed()
+    return Ragged(
+        narrowed(result.value.data), result.value.shapes, spec.layout, spec.shape
+    ).zeroed()

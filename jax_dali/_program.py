@@ -77,7 +77,8 @@ class Program:
     def __init__(self, traced: Traced, settings: Settings) -> None:
         self.traced, self.settings = traced, settings
         self._plans: dict[tuple[bool, ...], tuple[tuple[Value, ...], list[_Compiled]]] = {}
-        wide = any(spec.is_wide for step in traced.graph.steps for spec in step.all_specs)
+        steps = traced.graph.steps
+        wide = any(isinstance(x.action, Task) and x.action.needs_x64(x.specs) for x in steps)
         self._x64 = wide or settings.x64
 
     def epoch_order(self) -> Order:

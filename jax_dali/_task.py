@@ -22,7 +22,7 @@ from jax.interpreters import batching, mlir
 from jax_dali._node import DataNode
 from jax_dali._order import Order
 from jax_dali._ragged import Ragged
-from jax_dali._sample import alone, needs_bound
+from jax_dali._sample import alone, current_sample, needs_bound
 from jax_dali._spec import Spec, plain_dtype
 
 # Part of the key of JAX's trace caches, so a jitted helper is traced anew outside a body.
@@ -36,6 +36,10 @@ def recording() -> contextlib.AbstractContextManager[None]:
 
 def is_recording() -> bool:
     return bool(_recording.value)
+
+
+def in_body() -> bool:
+    return is_recording() or current_sample().place is not None
 
 
 class Work(enum.Enum):
@@ -52,6 +56,7 @@ class Task:
     function: Callable[..., Sequence[DataNode]]
     outputs: tuple[Spec, ...]
     work: Work = Work.JNP
+    wide: bool = False  # It needs 64-bit mode even if no input or output does.
     draws: bool = False  # It needs a `draw_number` of its own.
     order: Order | None = None  # It is a reader.
     pads_last_batch: bool = False
@@ -66,9 +71,12 @@ class Task:
         return list(map(DataNode.of, values, self.outputs))
 
     def run(self, *inputs: DataNode) -> list[DataNode]:
-        wide = any(spec.is_wide for spec in (*self.outputs, *(node.spec for node in inputs)))
+        wide = self.needs_x64([node.spec for node in inputs])
         with _recording(False), jax.enable_x64(wide or jax.enable_x64.value):
             return list(self.function(*inputs))
+
+    def needs_x64(self, inputs: Sequence[Spec]) -> bool:
+        return self.wide or any(spec.is_wide for spec in (*inputs, *self.outputs))
 
     def __repr__(self) -> str:
         return self.name

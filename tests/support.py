@@ -18,11 +18,11 @@ def photo(height, width, channels=3, seed=0):
 
 
 def _always(batch):
-    return lambda: batch
+    return lambda step: batch
 
 
-def run(library, body, *batches, layout="", batch_size=None, **options):
-    """The tensor lists from one `run()` of `body(library, *inputs)`.
+def pipeline_of(library, body, *batches, layout="", batch_size=None, **options):
+    """A pipeline that computes `body(library, *inputs)`.
 
     Each batch is a list of samples, fed through `external_source`. `layout` is that of the first
     input, or a list with one for each.
@@ -38,18 +38,18 @@ def run(library, body, *batches, layout="", batch_size=None, **options):
         ]
         return body(library, *inputs)
 
-    return pipeline().run()
+    return pipeline()
 
 
 def run_ours(body, *batches, **options):
-    return run(jax_dali, body, *batches, **options)
+    return pipeline_of(jax_dali, body, *batches, **options).run()
 
 
 def run_dali(body, *batches, **options):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         dali = pytest.importorskip("nvidia.dali")
-        return run(dali, body, *batches, **options)
+        return pipeline_of(dali, body, *batches, **options).run()
 
 
 def samples(tensor_list):

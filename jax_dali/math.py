@@ -1,0 +1,1 @@
+"""Mathematical functions, element by element."""
