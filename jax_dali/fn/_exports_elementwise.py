@@ -1,1 +1,5 @@
 """One family of operators."""
+
+from jax_dali.fn._cast import cast, cast_like, copy
+
+__all__ = ["cast", "cast_like", "copy"]
