@@ -2,14 +2,13 @@ import os
 from pathlib import Path
 
 import jax
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from PIL import Image
 
-import jax_dali
-
 from support import photo
+
+pytest_plugins = ["doctest_names"]
 
 # A second CPU device stands in for an accelerator, and four make a mesh.
 jax.config.update("jax_num_cpu_devices", 4)
@@ -32,12 +31,6 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("JAX_DALI_NO_SKIPS") and "gpu" not in item.keywords:
         report.outcome, report.longrepr = "failed", f"skipped: {report.longrepr}"
     return report
-
-
-@pytest.fixture(autouse=True)
-def names_for_doctests(doctest_namespace):
-    doctest_namespace.update(jax=jax, jnp=jax.numpy, np=np, jax_dali=jax_dali)
-    doctest_namespace.update(fn=jax_dali.fn, types=jax_dali.types)
 
 
 @pytest.fixture(scope="session")
