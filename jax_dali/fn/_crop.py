@@ -2,79 +2,26 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from jax_dali._call import Call
 from jax_dali._constants import DALIDataType, DTypeLike, to_numpy_type
-from jax_dali._layout import image_layout, spatial_axes
+from jax_dali._layout import image_layout
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._sample import current_sample
 from jax_dali._spec import Spec
 from jax_dali._stages import Effect, Kind, group, join
 from jax_dali._task import Task, Work
-from jax_dali.fn._arguments import at_most_one, choice, is_constant, number, numbers
+from jax_dali.fn._arguments import is_constant, number
+from jax_dali.fn._crop_window import CropWindow, Overhang, channel_count, fill_fields, per_channel
 from jax_dali.fn._draw import draw_key, random_window_fields
-from jax_dali.fn._native_stage import apply_stage
-
-_ERROR, _PAD, _TRIM = range(3)
-_POLICIES = {"error": _ERROR, "pad": _PAD, "constant": _PAD, "trim_to_shape": _TRIM}
-
-
-@dataclasses.dataclass(frozen=True)
-class CropWindow:
-    """The arguments that all cropping operators share. Triples are depth, height, width."""
-
-    size: Any
-    extents: tuple[Any, Any, Any]
-    position: tuple[Any, Any, Any]
-    rounding: str
-    policy: str = "error"
-    fill_values: Any = 0.0
-
-    @property
-    def pads(self) -> bool:
-        return choice("out_of_bounds_policy", self.policy, _POLICIES) == _PAD
-
-    def apply(self, image: DataNode) -> DataNode:
-        policy = choice("out_of_bounds_policy", self.policy, _POLICIES)
-        fields = [policy, choice("rounding", self.rounding, {"round": 0, "truncate": 1})]
-        sizes = self._sizes(image.spec)
-        extents: dict[str, int | None] = {}
-        for axis, name, size, position in zip("DHW", "zyx", sizes, self.position, strict=True):
-            fields += [size, number(f"crop_pos_{name}", position)]
-            if not is_constant(size) or (size >= 1 and policy == _TRIM):
-                extents[axis] = None
-            elif size >= 1:
-                extents[axis] = int(size)
-        if not extents:
-            return image
-        return apply_stage(
-            image,
-            Kind.CROP,
-            [*fields, *group(numbers("fill_values", self.fill_values))],
-            extents,
-            size_is_traced=not is_constant(*sizes),
-            effects=Effect.PADS if policy == _PAD else Effect.NONE,
-        )
-
-    def _sizes(self, spec: Spec) -> list[Any]:
-        named = dict(zip(("crop_d", "crop_h", "crop_w"), self.extents, strict=True))
-        for name, extent in named.items():
-            at_most_one(crop=self.size, **{name: extent})
-        if self.size is None:
-            sizes = [number(name, 0 if x is None else x) for name, x in named.items()]
-        else:
-            vector = numbers("crop", self.size)
-            sizes = list(vector if len(vector) == 3 else [0, *numbers("crop", vector, 2)])
-        if spatial_axes(spec) == "HW" and not (is_constant(sizes[0]) and sizes[0] <= 1):
-            raise ValueError(f"the crop has a depth, but {spec} is not a volume")
-        return sizes
+from jax_dali.fn._native_stage import MAX_EXTENT, apply_stage, in_range
 
 
 def flipped(image: DataNode, depthwise: Any, vertical: Any, horizontal: Any) -> DataNode:
@@ -95,23 +42,22 @@ def _normalized(
     shift: float = 0.0,
     channel_fill: Any = None,
 ) -> DataNode:
-    mean, std = numbers("mean", mean), numbers("std", std)
+    channels = padded = channel_count(image.spec)
+    if channel_fill is not None and channels:
+        padded = 1 << (channels - 1).bit_length()
+    mean, std = (
+        in_range(name, per_channel(name, values, channels, padded)[:channels])
+        for name, values in {"mean": mean, "std": std}.items()
+    )
+    scale, shift = (in_range(n, number(n, x)) for n, x in {"scale": scale, "shift": shift}.items())
     if scale == 0 or (is_constant(std) and not std.all()):
         raise ValueError("std and scale must not be zero")
-    source_layout = image_layout(image.spec)
-    channels = dict(zip(source_layout, image.spec.shape, strict=True)).get("C", 1)
-    for name, values in {"mean": mean, "std": std}.items():
-        if channels is not None and len(values) not in (1, channels):
-            raise ValueError(
-                f"{name} has {len(values)} values, but the image has {channels} channels"
-            )
     fields = [int(Spec((), dtype).dali_type), scale, shift, *group(mean), *group(std)]
     effects = Effect.NORMALIZES
     if channel_fill is not None:
-        fields += group(numbers("fill_values", channel_fill))
+        fields += fill_fields(channel_fill, padded, dtype)
         effects |= Effect.PADS
-        channels = channels and 1 << (channels - 1).bit_length()
-    extents = {"C": channels}
+    extents = {"C": padded}
     return apply_stage(
         image, Kind.NORMALIZE, fields, extents, effects=effects, dtype=dtype, layout=layout
     )
@@ -140,7 +86,8 @@ def crop(
     (8, 16, 3)
 
     Args:
-        crop: The window's height and width, after its depth for a volume.
+        crop: The window's height and width, after its depth for a volume, or after its number of
+            frames for a sequence.
         crop_d: The window's depth, instead of `crop`. An extent of 0 keeps the whole axis.
         crop_h: The window's height, instead of `crop`.
         crop_w: The window's width, instead of `crop`.
@@ -154,10 +101,17 @@ def crop(
         dtype: The result's type. The default is the input's.
     """
     extents, position = (crop_d, crop_h, crop_w), (crop_pos_z, crop_pos_y, crop_pos_x)
-    window = CropWindow(crop, extents, position, rounding, out_of_bounds_policy, fill_values)
-    if dtype is not None and to_numpy_type(dtype) != image.dtype:
-        image = _normalized(image, to_numpy_type(dtype), image_layout(image.spec))
-    return window.apply(image)
+    overhang = Overhang.of(out_of_bounds_policy)
+    window = CropWindow(crop, extents, position, rounding, overhang, fill_values)
+    result_type = image.dtype if dtype is None else to_numpy_type(dtype)
+    if result_type == image.dtype:
+        return window.apply(image)
+    if not any(np.can_cast(each, np.float32) for each in (image.dtype, result_type)):
+        raise TypeError(
+            f"dtype converts through float32, which would lose digits from {image.dtype} to "
+            f"{result_type}; use fn.cast"
+        )
+    return window.apply_with(image, lambda x: _normalized(x, result_type, image_layout(x.spec)))
 
 
 @operator
@@ -223,13 +177,15 @@ def crop_mirror_normalize(
         shift: Is added last.
         dtype: The result's type. Integers are rounded, and saturate.
         output_layout: The order of the result's axes; "" keeps the input's.
-        pad_output: Adds channels of `fill_values`, up to a power of two.
+        pad_output: Adds channels, up to a power of two. They hold `fill_values` if
+            `out_of_bounds_policy` pads, and otherwise zeros.
 
     Shares:
         crop
     """
     extents, position = (crop_d, crop_h, crop_w), (crop_pos_z, crop_pos_y, crop_pos_x)
-    window = CropWindow(crop, extents, position, rounding, out_of_bounds_policy, fill_values)
+    overhang = Overhang.of(out_of_bounds_policy)
+    window = CropWindow(crop, extents, position, rounding, overhang, fill_values)
     layout = output_layout or image_layout(image.spec)
     if sorted(layout) not in (sorted(own := image_layout(image.spec)), sorted({*own, "C"})):
         raise ValueError(f"output_layout={layout!r} does not reorder the input's axes, {own!r}")
@@ -238,11 +194,10 @@ def crop_mirror_normalize(
 
     def normalize(image: DataNode) -> DataNode:
         terms: dict[str, Any] = {"mean": mean, "std": std, "scale": scale, "shift": shift}
-        fill = fill_values if pad_output else None
+        fill = (fill_values if overhang is Overhang.PAD else 0) if pad_output else None
         return _normalized(image, to_numpy_type(dtype), layout, channel_fill=fill, **terms)
 
-    # Cropping first lets the host hand a device few bytes, but padding must come after.
-    image = window.apply(normalize(image)) if window.pads else normalize(window.apply(image))
+    image = window.apply_with(image, normalize, sets_fill=pad_output)
     return flipped(image, 0, 0, number("mirror", mirror))
 
 
@@ -277,12 +232,16 @@ def random_crop_generator(
     fields = random_window_fields(
         random_area, random_aspect_ratio, num_attempts, draw_key(seed, key)
     )
+    call = Call("random_window", (Spec((2,), np.dtype(np.int32)),) * 2)
 
     def draw(shape: DataNode, fields: DataNode) -> list[DataNode]:
-        call = Call("random_window", (Spec((2,), np.dtype(np.int32)),) * 2)
-        results = current_sample().call(call, shape.value[:2].astype(np.int32), fields.value)
-        return [DataNode(result.astype(np.int64)) for result in results]
+        extents = jnp.asarray(shape.value)[:2]
+        is_valid = (extents >= 0) & (extents.astype(np.float32) <= MAX_EXTENT)
+        message = f"random_crop_generator needs extents from 0 to {MAX_EXTENT}"
+        extents = current_sample().require(is_valid, message, extents.astype(np.int32))
+        return [DataNode(x) for x in current_sample().call(call, extents, fields.value)]
 
-    task = Task("random_window", draw, (Spec((2,), np.dtype(np.int64)),) * 2, Work.HOST)
-    anchor, size = task(shape, DataNode(join(fields)))
+    anchor, size = Task("random_window", draw, call.results, Work.HOST)(
+        shape, DataNode(join(fields))
+    )
     return anchor, size

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +16,21 @@ from jax_dali._stages import Effect, Kind, Stage, group, join
 from jax_dali._task import Task, Work
 from jax_dali.fn._arguments import is_constant
 from jax_dali.fn._slice_bounds import Bound, Slice
+
+T = TypeVar("T")
+
+MAX_EXTENT = 2**24
+_MAX_ELEMENTS = 2**31 - 1
+
+
+def in_range(name: str, value: T, low: float = -np.inf, high: float = np.inf) -> T:
+    """Checks a constant at the user's line. Native code checks a traced value for each sample."""
+    if is_constant(value):
+        array = np.asarray(value)
+        if not (np.isfinite(array) & (low <= array) & (array <= high)).all():
+            expected = f"from {low} to {high}" if np.isfinite(high) else "finite"
+            raise ValueError(f"{name} must be {expected}, but got {value!s}")
+    return value
 
 
 def apply_stage(
@@ -44,6 +60,8 @@ def apply_stage(
     layout = layout or source_layout
     result = {"C": 1, **known, **extents}
     spec = Spec(tuple(result[axis] for axis in layout), dtype or image.dtype, layout)
+    if math.prod(extent or 1 for extent in spec.shape) > _MAX_ELEMENTS:
+        raise ValueError(f"the result would be {spec}, but the limit is {_MAX_ELEMENTS} elements")
 
     def extend(image: DataNode, code: DataNode) -> list[DataNode]:
         chain = image.as_chain(source_layout).then(Stage(code.value, effects), spec)
@@ -59,5 +77,5 @@ def apply_slice(image: DataNode, window: Slice) -> DataNode:
     whole = Bound(), Bound(share=1.0)
     fields = [x for axis in "DHW" for bound in bounds.get(axis, whole) for x in bound]
     extents = {layout[axis]: window.fixed_extent(axis) for axis in window.bounds}
-    fields = [window.stop_is_length, *fields]
+    fields = [window.stop_is_length, *window.rounds_to_float32, *fields]
     return apply_stage(image, Kind.SLICE, fields, extents, size_is_traced=not window.is_constant)

@@ -15,9 +15,10 @@ from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._stages import Effect, Kind
 from jax_dali.fn._arguments import at_most_one, choice, enum_number, is_constant, number, numbers
-from jax_dali.fn._crop import CropWindow, flipped
+from jax_dali.fn._crop import flipped
+from jax_dali.fn._crop_window import CropWindow, Overhang
 from jax_dali.fn._draw import draw_key, random_window_fields
-from jax_dali.fn._native_stage import apply_stage
+from jax_dali.fn._native_stage import MAX_EXTENT, apply_stage, in_range
 
 _DEFAULT, _STRETCH, _NOT_LARGER, _NOT_SMALLER = range(4)
 _MODES = {
@@ -42,8 +43,6 @@ class _Target:
         size = self.sizes[axis]
         if not is_constant(size) or size == 0 or self.mode not in (_DEFAULT, _STRETCH):
             return None
-        if not abs(size) <= 2**24:
-            raise ValueError(f"a resized extent must be at most {2**24}, but got {size}")
         return max(1, int(min(abs(float(size)), limit if limit > 0 else np.inf) + 0.5))
 
 
@@ -63,6 +62,8 @@ def _resized(
         )
     axes = spatial_axes(image.spec)
     limits = numbers("max_size", target.max_size, len(axes))
+    if np.isnan(limits).any():
+        raise ValueError(f"max_size must be a number, or 0 for none, but got {target.max_size}")
     settings = [int(to_dali_type(result_type)), target.mode, antialias, target.subpixel_scale]
     extents = {name: target.fixed_extent(axis, limits[axis]) for axis, name in enumerate(axes)}
     region_matters = None in extents.values() and not is_constant(*region)
@@ -98,16 +99,20 @@ def _sizes_and_mode(
         raise ValueError("resize_z needs a volume, whose layout has a D axis")
     if given in ("resize_shorter", "resize_longer"):
         at_most_one(mode=mode, **{given: whole[given]})
-        side = number(given, whole[given])
+        side = _extent(given, whole[given])
         return [side] * len(axes), _NOT_SMALLER if given == "resize_shorter" else _NOT_LARGER
     chosen = choice("mode", mode or "default", _MODES)
     if given != "size":
-        return [number(name, 0 if x is None else x) for name, x in per_axis.items()][
-            -len(axes) :
-        ], chosen
-    if isinstance(size, list | tuple) and len(size) == len(axes):
-        return [number("size", extent) for extent in size], chosen  # Constants stay constants.
-    return list(numbers("size", size, len(axes))), chosen
+        sizes = [_extent(name, 0 if x is None else x) for name, x in per_axis.items()]
+        return sizes[-len(axes) :], chosen
+    # Taken one by one, a constant beside a traced extent stays a constant.
+    is_listed = isinstance(size, list | tuple) and len(size) == len(axes)
+    extents = size if is_listed else numbers("size", size, len(axes))
+    return [_extent("size", extent) for extent in extents], chosen
+
+
+def _extent(name: str, value: Any) -> Any:
+    return in_range(name, number(name, value), -MAX_EXTENT, MAX_EXTENT)
 
 
 def _region(axes: str, start: Any, end: Any, relative: bool) -> list[Any]:
@@ -115,7 +120,8 @@ def _region(axes: str, start: Any, end: Any, relative: bool) -> list[Any]:
         raise ValueError("roi_start and roi_end must be given together")
     if start is None:
         return [_WHOLE]
-    corners = numbers("roi_start", start, len(axes)), numbers("roi_end", end, len(axes))
+    given = {"roi_start": start, "roi_end": end}
+    corners = [in_range(name, numbers(name, x, len(axes))) for name, x in given.items()]
     return [_RELATIVE if relative else _ABSOLUTE, *corners]
 
 
@@ -205,9 +211,7 @@ def random_resized_crop(
     """
     if spatial_axes(image.spec) != "HW":
         raise ValueError(f"expected an image or a sequence, but got the volume {image.spec}")
-    sizes = numbers("size", size, 2)
-    if not (sizes >= 1).all():
-        raise ValueError(f"size must be positive, but got {size}")
+    sizes = np.trunc(in_range("size", numbers("size", size, 2), 1, MAX_EXTENT))
     window = random_window_fields(
         random_area, random_aspect_ratio, num_attempts, draw_key(seed, key)
     )
@@ -249,6 +253,8 @@ def resize_crop_mirror(
 ) -> Tensor:
     """Resizes, crops and flips. Separate operators fuse into the same single pass.
 
+    Where the window is larger than the resized image, the edge pixels repeat.
+
     >>> fn.resize_crop_mirror(jnp.zeros((30, 40, 3)), resize_shorter=15, crop=(8, 8)).shape
     (8, 8, 3)
 
@@ -264,6 +270,6 @@ def resize_crop_mirror(
     region = _region(axes, roi_start, roi_end, roi_relative)
     image = _resized(image, target, region, (interp_type, min_filter, mag_filter), antialias, dtype)
     extents, position = (crop_d, crop_h, crop_w), (crop_pos_z, crop_pos_y, crop_pos_x)
-    image = CropWindow(crop, extents, position, rounding).apply(image)
-    mask = number("mirror", mirror).astype(np.int32)
+    image = CropWindow(crop, extents, position, rounding, Overhang.EXTEND).apply(image)
+    mask = in_range("mirror", number("mirror", mirror), 0, 7).astype(np.int32)
     return flipped(image, mask & 4, mask & 2, mask & 1)

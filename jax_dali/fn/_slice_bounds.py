@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import jax.numpy as jnp
+import numpy as np
 
 from jax_dali._node import DataNode
 from jax_dali._spec import Spec
@@ -24,6 +25,9 @@ class Slice(NamedTuple):
 
     bounds: dict[int, tuple[Bound, Bound]]
     stop_is_length: bool
+    # For the start and the stop: whether DALI rounds `share * extent` to float32 before it rounds
+    # to a pixel. That decides for shares such as 0.9 of 45.
+    rounds_to_float32: tuple[bool, bool] = (False, False)
 
     @property
     def is_constant(self) -> bool:
@@ -45,6 +49,8 @@ def named_axes(spec: Spec, axis_names: str) -> list[int]:
     for name in axis_names:
         if name not in spec.layout:
             raise ValueError(f"axis_names has {name!r}, but the input's layout is {spec.layout!r}")
+    if len(set(axis_names)) < len(axis_names):
+        raise ValueError(f"axis_names={axis_names!r} names an axis twice")
     return [spec.layout.index(name) for name in axis_names]
 
 
@@ -66,26 +72,28 @@ def parse_slice(
     **named: Any,
 ) -> Slice:
     """`inputs` and `normalized` are about the positional anchor and shape."""
-    if axis_names or axes is None:
-        # Without a layout, DALI's default of "WH" stands for the axes (1, 0).
-        by_name = axis_names or spec.layout
-        sliced = (
-            named_axes(spec, axis_names or "WH")
-            if by_name
-            else numbered_axes(len(spec.shape), (1, 0))
-        )
-    else:
-        sliced = numbered_axes(len(spec.shape), axes)
-    if any(node is not None for node in inputs):
+    sliced = _sliced_axes(spec, axes, axis_names)
+    by_name = all(node is None for node in inputs)
+    if not by_name:
         named = _from_inputs(inputs, normalized, named)
     start = at_most_one(**{name: named.get(name) for name in ("start", "rel_start")})
     stop = at_most_one(
         **{name: named.get(name) for name in ("end", "rel_end", "shape", "rel_shape")}
     )
-    starts = _bounds(start, named[start], len(sliced)) if start else [Bound()] * len(sliced)
-    stops = _bounds(stop, named[stop], len(sliced)) if stop else [Bound(share=1.0)] * len(sliced)
+    count = len(sliced)
+    starts = _bounds(start, named[start], count, by_name) if start else [Bound()] * count
+    stops = _bounds(stop, named[stop], count, by_name) if stop else [Bound(share=1.0)] * count
     bounds = dict(zip(sliced, zip(starts, stops, strict=True), strict=True))
-    return Slice(bounds, stop in ("shape", "rel_shape"))
+    in_float32 = by_name, by_name and (start, stop) != ("rel_start", "rel_shape")
+    return Slice(bounds, stop in ("shape", "rel_shape"), in_float32)
+
+
+def _sliced_axes(spec: Spec, axes: int | Sequence[int] | None, names: str | None) -> list[int]:
+    at_most_one(axes=axes, axis_names=names or None)
+    if names or (axes is None and spec.layout):
+        return named_axes(spec, names or "WH")
+    # Without a layout, DALI's default of "WH" stands for the axes (1, 0).
+    return numbered_axes(len(spec.shape), (1, 0) if axes is None else axes)
 
 
 def _from_inputs(
@@ -102,11 +110,17 @@ def _from_inputs(
     }
 
 
-def _bounds(name: str, value: Any, count: int) -> list[Bound]:
+def _bounds(name: str, value: Any, count: int, by_name: bool) -> list[Bound]:
     if isinstance(value, list | tuple):
         values = [number(name, each) for each in value]  # Constants stay constants.
     else:
         values = list(numbers(name, value))
     if len(values) != count:
         raise ValueError(f"{name} must have {count} numbers, one per axis, but has {len(values)}")
-    return [Bound(share=x) if name.startswith("rel_") else Bound(pixels=x) for x in values]
+    for x in filter(is_constant, values):
+        if not abs(x) < 1e9:
+            raise ValueError(f"{name} must be from -1e9 to 1e9, but got {x!s}")
+    if name.startswith("rel_"):
+        return [Bound(share=x) for x in values]
+    # DALI's named arguments are integers, to which it truncates a constant.
+    return [Bound(np.trunc(x) if by_name and is_constant(x) else x) for x in values]

@@ -10,8 +10,9 @@ import jax
 from jax_dali._constants import DALIDataType, DALIImageType, DTypeLike
 from jax_dali._node import Tensor
 from jax_dali._operator import PerSample, operator
+from jax_dali._spec import Spec
 from jax_dali._stages import Kind
-from jax_dali.fn._crop import CropWindow
+from jax_dali.fn._crop_window import CropWindow
 from jax_dali.fn._draw import draw_key, random_window_fields
 from jax_dali.fn._encoded import decoded
 from jax_dali.fn._native_stage import apply_slice, apply_stage
@@ -127,7 +128,7 @@ def image_slice(
         rel_end: The same, from 0 to 1.
         shape: Its extents, instead of its end.
         rel_shape: The same, from 0 to 1.
-        axes: The sliced axes, by number.
+        axes: The sliced axes, by number. Channels are not sliced, so -1 is the width.
         axis_names: The sliced axes, by name. The default is "WH".
         normalized_anchor: Whether a floating-point `anchor` input runs from 0 to 1.
         normalized_shape: Whether a floating-point `size` input runs from 0 to 1.
@@ -139,9 +140,6 @@ def image_slice(
     starts = {"start": start, "rel_start": rel_start}
     stops = {"end": end, "rel_end": rel_end, "shape": shape, "rel_shape": rel_shape}
     normalized = normalized_anchor, normalized_shape
-    window = parse_slice(
-        whole.spec, (anchor, size), normalized, axes, axis_names, **starts, **stops
-    )
-    if 2 in window.bounds:
-        raise ValueError("only the height and the width can be sliced, not the channels")
+    plane = Spec((None, None), whole.dtype, "HW")
+    window = parse_slice(plane, (anchor, size), normalized, axes, axis_names, **starts, **stops)
     return apply_slice(whole, window)

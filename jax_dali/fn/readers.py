@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -13,14 +13,12 @@ from jax_dali._node import Tensor
 from jax_dali._operator import operator
 from jax_dali._order import Order
 from jax_dali.fn._arguments import at_most_one
-from jax_dali.fn._file_listing import Listing, matcher, read_list, scan_folder
+from jax_dali.fn._file_listing import Listing, read_list, scan_folder
 from jax_dali.fn._reading import read_bytes, read_row, record_index
 
 __all__ = ["file"]
 
 Path: TypeAlias = str | os.PathLike[str]
-
-_EXTENSIONS = "jpg jpeg png bmp tif tiff pnm ppm pgm pbm jp2 webp flac ogg wav"
 
 
 @operator
@@ -45,7 +43,8 @@ def file(
     """Reads files. Returns a file's bytes, and its int32 label with shape (1,).
 
     With `file_root` alone, each folder in it is a class, numbered in sorted order. Unlike DALI, it
-    also finds files in nested folders, skips hidden ones, and reads a flat folder as class 0.
+    also finds files in nested folders, skips hidden ones, and reads a flat folder as class 0. It
+    warns of images that it leaves out, such as those that lie beside the class folders.
 
     Args:
         file_root: The folder to scan, or the one to which `files` or `file_list` are relative.
@@ -66,24 +65,23 @@ def file(
         seed: Replaces the pipeline's seed for the shuffle.
     """
     at_most_one(files=files, file_list=file_list)
-    root = None if file_root is None else os.fspath(file_root)
+    root = None if file_root is None else os.fsdecode(file_root)
     if labels is not None and files is None:
         raise ValueError("labels needs files")
+    for name, count in {"shard_id": shard_id, "num_shards": num_shards}.items():
+        if not isinstance(count, int | np.integer):
+            raise TypeError(f"{name} must be an integer, but got {count!r}")
     if files is not None:
-        listing, source = _given(root or "", files, labels), "files"
+        listing = _given(root or "", files, labels)
     elif file_list is not None:
-        listing, source = read_list(os.fspath(file_list), root), os.fspath(file_list)
-    elif root is not None:
-        patterns = [f"*.{x}" for x in _EXTENSIONS.split()] if file_filters is None else file_filters
-        is_sample, is_class = (matcher(x, case_sensitive_filter) for x in (patterns, dir_filters))
-        listing, source = scan_folder(root, is_sample, is_class), f"{root} that match {patterns}"
+        listing = read_list(os.fsdecode(file_list), root)
+    elif root:
+        listing = scan_folder(root, file_filters, dir_filters, case_sensitive_filter)
     else:
         raise ValueError("give file_root, files or file_list")
-    if not listing.names:
-        raise ValueError(f"there are no files in {source}")
 
     index = record_index(
-        Order(len(listing.names), shard_id, num_shards, stick_to_shard),
+        Order(len(listing.names), int(shard_id), int(num_shards), stick_to_shard),
         random_shuffle=random_shuffle,
         shuffle_after_epoch=shuffle_after_epoch,
         shuffle_after_epoch_seed=shuffle_after_epoch_seed,
@@ -95,7 +93,12 @@ def file(
 
 
 def _given(root: str, files: Path | Sequence[Path], labels: Any) -> Listing:
-    names = [os.fspath(x) for x in ([files] if isinstance(files, str | os.PathLike) else files)]
+    if isinstance(files, set | frozenset):
+        raise TypeError("files is a set, whose order differs from run to run; use sorted(files)")
+    is_one = isinstance(files, str | bytes | os.PathLike)
+    names = list(map(os.fsdecode, cast(Sequence[Path], [files] if is_one else files)))
+    if not names:
+        raise ValueError("files is empty")
     return Listing(root, names, range(len(names)) if labels is None else labels)
 
 

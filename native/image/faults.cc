@@ -11,9 +11,9 @@ const char* summary(Fault::Kind kind) {
     case Fault::kOutOfBounds:
       return "the window is out of bounds";
     case Fault::kSize:
-      return "a resized extent must be a number no larger than 16777216";
+      return "a size must be a number no larger than 16777216";
     case Fault::kRegion:
-      return "a region of interest must be finite";
+      return "a slice or a region of interest must lie within 1e9 pixels of the image";
     case Fault::kInterpolation:
       return "an interpolation must be a member of DALIInterpType";
     case Fault::kChannelCount:
@@ -37,6 +37,8 @@ std::string describe(const Fault& fault) {
       return concat(cause, ": it spans ", a, " to ", b, ", but the image's ", axis, " is ", c);
     case Fault::kRegion:
       return concat(cause, ", but it spans ", a, " to ", b, " in ", axis);
+    case Fault::kEmptyInput:
+      return concat(cause, ", and its ", axis, " is 0");
     case Fault::kInterpolation:
       return concat(cause, ", but got ", a);
     case Fault::kChannelCount:

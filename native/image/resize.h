@@ -5,6 +5,9 @@
 
 namespace jax_dali {
 
+// Stages hold their sizes in floats, which count exactly up to here.
+inline constexpr float kMaxExtent = 0x1p24f;
+
 class Resize {
  public:
   HOST_DEVICE explicit Resize(Fields fields)
@@ -44,14 +47,14 @@ class Resize {
  private:
   enum class Mode { kDefault, kStretch, kNotLarger, kNotSmaller };
   enum class Region { kWhole, kAbsolute, kRelative, kRandom };
-  static constexpr float kMaxExtent = 0x1p24f;
 
   HOST_DEVICE static bool is_interpolation(int number) {
     return 0 <= number && number <= static_cast<int>(Interpolation::kGaussian);
   }
 
   HOST_DEVICE double span(int a) const { return fabsf(high_[a] - low_[a]); }
-  HOST_DEVICE double zoom(int a) const { return fabsf(size_[a]) / span(a); }
+  // A float, as in DALI: that decides which way an extent of exactly n + 0.5 rounds.
+  HOST_DEVICE float zoom(int a) const { return fabsf(size_[a]) / span(a); }
 
   HOST_DEVICE void choose_region(Shape input) {
     for (int a = first_axis_; a < kSpatialAxes; ++a) high_[a] = input[a];

@@ -6,7 +6,8 @@
 namespace jax_dali {
 namespace stages {
 
-enum class Overhang { kError, kPad, kTrim };
+// kExtend is for a crop that follows a resize, whose filter then runs on past the image's edges.
+enum class Overhang { kError, kPad, kTrim, kExtend };
 
 HOST_DEVICE inline Fault keep(Pass& pass, int a, Interval kept, Overhang overhang) {
   Axis& axis = pass.axis[a];
@@ -18,6 +19,7 @@ HOST_DEVICE inline Fault keep(Pass& pass, int a, Interval kept, Overhang overhan
   const auto moved = [&](int index) { return clamp(index - kept.begin, 0, kept.size()); };
   axis.result = {axis.result[kept.begin], axis.result.step, kept.size()};
   axis.real = {moved(axis.real.begin), moved(axis.real.end)};
+  if (overhang == Overhang::kExtend) axis.real = {0, kept.size()}, pass.resamples = true;
   return {};
 }
 
@@ -30,9 +32,10 @@ HOST_DEVICE inline Fault crop(Pass& pass, Fields fields) {
   const Overhang overhang = fields.choice<Overhang>();
   const bool truncates = fields.flag();
   for (int a = 0; a < kSpatialAxes; ++a) {
-    const int extent = pass.axis[a].result.size, wanted = fields.integer();
-    const int size = wanted > 0 ? wanted : extent;
-    const float position = fields.number();
+    const float wanted = fields.number(), position = fields.number();
+    if (!(fabsf(wanted) <= kMaxExtent)) return {Fault::kSize, a, {wanted}};
+    const int extent = pass.axis[a].result.size;
+    const int size = wanted >= 1 ? static_cast<int>(wanted) : extent;
     if (!(0 <= position && position <= 1)) return {Fault::kPosition, a, {position}};
     const double exact = double{position} * (extent - size);
     const int begin = static_cast<int>(truncates ? exact : round(exact));
@@ -43,19 +46,24 @@ HOST_DEVICE inline Fault crop(Pass& pass, Fields fields) {
   return check_channels(pass.fill, pass.channels);
 }
 
-// Each bound is a number of pixels plus a share of the extent.
+// Each bound is a number of pixels plus a share of the extent. Shares such as 0.9 often land on
+// half a pixel, where the product's precision decides; Python picks the one that DALI uses.
 HOST_DEVICE inline Fault slice(Pass& pass, Fields fields) {
   const bool stop_is_length = fields.flag();
+  const bool start_is_float = fields.flag(), stop_is_float = fields.flag();
   for (int a = 0; a < kSpatialAxes; ++a) {
-    const auto bound = [&] {
-      const double pixels = fields.number();
-      return pixels + double{fields.number()} * pass.axis[a].result.size;
+    const auto bound = [&](Fields& from, bool is_float) {
+      const double pixels = from.number(), part = double{from.number()} * pass.axis[a].result.size;
+      return pixels + (is_float ? static_cast<float>(part) : part);
     };
-    const auto index = [](double at) { return static_cast<int>(round(clamp(at, -1e9, 1e9))); };
-    const double start = bound(), stop = bound() + (stop_is_length ? start : 0);
-    if (const Fault fault = keep(pass, a, {index(start), index(stop)}, Overhang::kError)) {
-      return fault;
+    Fields again = fields;
+    const double start = bound(again, start_is_float), origin = bound(fields, stop_is_float);
+    const double stop = bound(fields, stop_is_float) + (stop_is_length ? origin : 0);
+    if (!(fabs(start) + fabs(stop) < 1e9)) {
+      return {Fault::kRegion, a, {static_cast<float>(start), static_cast<float>(stop)}};
     }
+    const Interval kept{static_cast<int>(round(start)), static_cast<int>(round(stop))};
+    if (const Fault fault = keep(pass, a, kept, Overhang::kError)) return fault;
   }
   return {};
 }
