@@ -1,6 +1,7 @@
 """Fast, exactly reproducible data pipelines for JAX, with NVIDIA DALI's operators."""
 
 from jax_dali import fn, math, schema, tensors, types
+from jax_dali._branching import cond, switch
 from jax_dali._errors import BadSampleError
 from jax_dali._iterator import Iterator, iterator
 from jax_dali._node import DataNode
@@ -17,12 +18,14 @@ __all__ = [
     "PerSample",
     "Pipeline",
     "Ragged",
+    "cond",
     "fn",
     "iterator",
     "math",
     "operator",
     "pipeline_def",
     "schema",
+    "switch",
     "tensors",
     "types",
 ]

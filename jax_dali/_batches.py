@@ -1,9 +1,8 @@
-"""Turns a program's raw outputs into what users get: JAX arrays, or DALI's tensor lists."""
+"""Turns a program's batched nodes into what users get: JAX arrays, or DALI's tensor lists."""
 
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from jax_dali._chain import Launch
 from jax_dali._errors import raise_if_failed
-from jax_dali._node import plain_array
+from jax_dali._node import DataNode, plain_array
 from jax_dali._program import Device, Program
 from jax_dali._ragged import Ragged, unpadded
 from jax_dali._schedule import Span
@@ -41,62 +40,59 @@ def default_device() -> Device:
 
 
 def as_arrays(program: Program, span: Span, device: Device, sharding: Any = None) -> Unchecked:
-    outputs, (host_statuses, *statuses) = program.start(span, device, wide=False)
+    nodes, (host_statuses, *statuses) = program.start(span, device, wide=False)
     raise_if_failed(host_statuses)
     with jax.default_device(device), jax.enable_x64(program.settings.x64):
-        batch = assemble(program, [_array(output, program, span) for output in outputs])
+        batch = assemble(
+            program, [DataNode.of(_array(x.value, program, span), x.spec) for x in nodes]
+        )
         return Unchecked(batch if sharding is None else jax.device_put(batch, sharding), statuses)
 
 
-def assemble(program: Program, outputs: Sequence[Any]) -> Any:
-    pairs = zip(outputs, program.traced.specs, strict=True)
-    return program.traced.tree.unflatten([s.enum.wrap(x) if s.enum else x for x, s in pairs])
+def assemble(program: Program, nodes: Sequence[DataNode]) -> Any:
+    """The structure that the body returned."""
+    leaves = [x.spec.enum.wrap(x.value) if x.spec.enum else x.value for x in nodes]
+    return program.traced.tree.unflatten(leaves)
 
 
 def element_spec(program: Program) -> Any:
     size = program.settings.batch_size
 
-    def describe(spec: Spec) -> Any:
+    def describe(spec: Spec) -> DataNode:
         data = jax.ShapeDtypeStruct((size, *spec.shape), plain_dtype(spec.dtype))
         shapes = jax.ShapeDtypeStruct((size, len(spec.shape)), np.int32)
-        return data if spec.is_fixed else Ragged(data, shapes, spec.layout, spec.shape)
+        return DataNode.of(
+            data if spec.is_fixed else Ragged(data, shapes, spec.layout, spec.shape), spec
+        )
 
     with jax.enable_x64(program.settings.x64):
         return assemble(program, list(map(describe, program.traced.specs)))
 
 
-def _array(output: Any, program: Program, span: Span) -> Any:
-    if isinstance(output, Launch):
-        output = output.to_ragged(span.size, program.settings.threads)
-    if isinstance(output, Ragged):
-        return jax.tree.map(
-            lambda x: jax.device_put(plain_array(np.asarray(x)[: span.size])), output
-        )
-    return output if span.size == len(output) else first_samples(output, span.size)
+def _array(value: Any, program: Program, span: Span) -> Any:
+    if isinstance(value, Launch):
+        value = value.to_ragged(span.size, program.settings.threads)
+    if isinstance(value, jax.Array) and len(value) == span.size:
+        return value
+    # NumPy cuts a partial batch short without compiling anything.
+    return jax.tree.map(lambda x: jax.device_put(plain_array(np.asarray(x)[: span.size])), value)
 
 
-@functools.partial(jax.jit, static_argnums=1)
-def first_samples(array: jax.Array, count: int) -> jax.Array:
-    return array[:count]
-
-
-def as_tensor_lists(program: Program, span: Span, device: Device) -> Unchecked:
-    outputs, statuses = program.start(span, device, wide=True)
+def as_tensor_lists(program: Program, span: Span, device: Device) -> Any:
+    nodes, statuses = program.start(span, device, wide=True)
     Unchecked(None, statuses).checked()
-    pairs = zip(outputs, program.traced.specs, strict=True)
-    lists = program.traced.tree.unflatten([_tensor_list(x, s, program, span) for x, s in pairs])
-    lists = jax.tree.map(_from_bounded, lists, is_leaf=lambda x: isinstance(x, Ragged))
-    if isinstance(lists, TensorList):
-        return Unchecked((lists,))
-    return Unchecked(tuple(lists) if isinstance(lists, list) else lists)
+    lists = [TensorList(_samples(node.value, program, span), node.spec) for node in nodes]
+    batch = program.traced.tree.unflatten(lists)
+    batch = jax.tree.map(_from_bounded, batch, is_leaf=lambda x: isinstance(x, Ragged))
+    if isinstance(batch, TensorList):
+        return (batch,)
+    return tuple(batch) if isinstance(batch, list) else batch
 
 
-def _tensor_list(output: Any, spec: Spec, program: Program, span: Span) -> TensorList:
-    if isinstance(output, Launch):
-        return TensorList(output.to_list(span.size, program.settings.threads), spec)
-    if isinstance(output, Ragged):
-        return TensorList(_unpadded(output.data, output.shapes), spec)
-    return TensorList(np.asarray(output), spec)
+def _samples(value: Any, program: Program, span: Span) -> Any:
+    if isinstance(value, Launch):
+        return value.to_list(span.size, program.settings.threads)
+    return _unpadded(value.data, value.shapes) if isinstance(value, Ragged) else np.asarray(value)
 
 
 def _from_bounded(output: Any) -> Any:
@@ -108,5 +104,4 @@ def _from_bounded(output: Any) -> Any:
 
 
 def _unpadded(data: Any, shapes: Any) -> list[Any]:
-    pairs = zip(np.asarray(data), np.asarray(shapes).tolist(), strict=True)
-    return [unpadded(sample, shape) for sample, shape in pairs]
+    return list(map(unpadded, np.asarray(data), np.asarray(shapes).tolist()))

@@ -17,7 +17,7 @@ from jax_dali._layout import native_positions
 from jax_dali._ragged import Ragged, padded_shape, unpadded
 from jax_dali._sample import current_sample
 from jax_dali._spec import STATIC, Spec
-from jax_dali._stages import Stage, passes, program
+from jax_dali._stages import Stage, Stages
 
 NO_EXTENTS = np.zeros(0, np.int32)
 
@@ -44,18 +44,26 @@ class Chain:
     spec: Spec = dataclasses.field(metadata=STATIC)
     dataset: Dataset | None = dataclasses.field(default=None, metadata=STATIC)
     decoding: Decoding | None = dataclasses.field(default=None, metadata=STATIC)
-    stages: tuple[Stage, ...] = ()
+    stages: Stages = dataclasses.field(default_factory=Stages)
 
     def changed(self, **changes: Any) -> Chain:
         return dataclasses.replace(self, live=current_sample().live, **changes)
 
     def then(self, stage: Stage, spec: Spec) -> Chain:
-        chain, stages = self, (*self.stages, stage)
-        if self._reads_array and self.spec.is_fixed and len(passes(stages)) > 1:
+        stages = self.stages.then(stage)
+        if self._reads_array and self.spec.is_fixed and not stages.one_pass:
             # A CUDA call is one pass, as its intermediates would need buffers from XLA.
             data = self.compute(self.spec.fixed_shape).data
-            chain, stages = Chain(data, NO_EXTENTS, self.live, self.spec.layout, spec), (stage,)
-        return chain.changed(stages=stages, spec=spec)
+            fresh = Chain(data, NO_EXTENTS, self.live, self.spec.layout, spec)
+            return fresh.changed(stages=Stages().then(stage))
+        return self.changed(stages=stages, spec=spec)
+
+    def shares_source(self, other: Chain) -> bool:
+        same = self.data is other.data and self.extents is other.extents
+        return same and all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("source_layout", "dataset", "decoding")
+        )
 
     def measure(self) -> jax.Array:
         """The true extents. It reads headers, and decodes nothing."""
@@ -71,7 +79,7 @@ class Chain:
         return self.dataset is None and self.decoding is None
 
     def _operands(self) -> tuple[Any, ...]:
-        return program(self.stages), self.data, self.extents
+        return self.stages.program(), self.data, self.extents
 
     def _call(self, shape: tuple[int, ...] | None) -> Call:
         config = (
@@ -83,7 +91,7 @@ class Chain:
         )
         rank = len(self.spec.shape)
         results = Spec(shape or (0,) * rank, self.spec.dtype), Spec((rank,), np.dtype(np.int32))
-        on_cuda = self._reads_array and shape is not None and len(passes(self.stages)) == 1
+        on_cuda = self._reads_array and shape is not None and self.stages.one_pass
         return Call("image_chain", results, tuple(map(int, config)), self.dataset, on_cuda)
 
     def launch(self) -> Launch:

@@ -37,6 +37,11 @@ class Dataset:
         digest = _hash(b"rows", b"%d" % len(table), data)
         return Dataset(digest, _native.table(digest, data, len(table)))
 
+    def names(self) -> Dataset:
+        """Its records' names, as records."""
+        digest = _hash(b"names", b"%d" % self.hash)
+        return Dataset(digest, _native.names(digest, self.records))
+
 
 def _hash(*parts: bytes) -> int:
     digest = hashlib.sha256()

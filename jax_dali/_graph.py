@@ -30,7 +30,7 @@ class Step:
     # A task and how the body saw its inputs, or a function of plain arrays.
     action: Task | Callable[..., Sequence[Any]]
     specs: tuple[Spec, ...] = ()
-    draw_number: int = 0
+    draw_number: tuple[int, ...] = ()
     # The bool that says whether a sample takes the branch that holds this step.
     condition: Value | None = None
     has_effects: bool = False

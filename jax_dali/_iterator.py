@@ -102,7 +102,7 @@ def iterator(
         raise ValueError(f"prefetch must be an integer of at least 0, but got {prefetch!r}")
     plan = None if epochs is None else _plan(pipe.program, epochs, last_batch)
     _check_sharding(pipe.program, plan, sharding)
-    return Iterator(pipe.program, plan, sharding, prefetch)
+    return Iterator(pipe.program, plan, sharding, 0 if pipe.debug else prefetch)
 
 
 def _plan(program: Program, epochs: int, last_batch: LastBatch) -> Epochs:
@@ -112,7 +112,9 @@ def _plan(program: Program, epochs: int, last_batch: LastBatch) -> Epochs:
         raise ValueError(
             'last_batch="pad" adds filler, so the pipeline must call fn.valid() to tell it apart'
         )
-    plan = Epochs(program.epoch_order(), program.settings.batch_size, last_batch, int(epochs))
+    plan = Epochs(
+        program.settings.epoch_order(), program.settings.batch_size, last_batch, int(epochs)
+    )
     if not plan.batches_in(0):
         raise ValueError(
             f'last_batch="drop" leaves nothing: an epoch has {len(plan.order.epoch(0))} samples, '

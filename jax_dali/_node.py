@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeAlias
 
 import jax
@@ -13,8 +13,9 @@ from jax_dali._chain import NO_EXTENTS, Chain
 from jax_dali._constants import DType
 from jax_dali._enum import Enum, no_numpy_form
 from jax_dali._node_operators import NodeOperators
-from jax_dali._ragged import Ragged
-from jax_dali._sample import current_sample
+from jax_dali._printing import show
+from jax_dali._ragged import Ragged, unpadded
+from jax_dali._sample import current_sample, is_tracing
 from jax_dali._spec import Spec, plain_dtype
 
 # An int where all samples agree, else an int32 scalar.
@@ -33,6 +34,8 @@ class DataNode(NodeOperators):
     # When the pipeline runs, it is an array of the true type, a Ragged or a Chain.
     value: Any
     spec: Spec
+    # Gives the name of the file that the value came from, as a node of bytes.
+    origin: Callable[[], DataNode] | None = None
 
     __array_priority__ = 1000
 
@@ -139,7 +142,15 @@ class DataNode(NodeOperators):
         return self.array()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
-        return np.array(self.__jax_array__(), dtype, copy=copy)
+        return np.array(self.exact().__jax_array__(), dtype, copy=copy)
+
+    def exact(self) -> DataNode:
+        """Where nothing is traced, as in debug mode, even a ragged value has one size."""
+        if self.spec.is_fixed or is_tracing():
+            return self
+        with jax.enable_x64(True):
+            data = unpadded(*self.padded())
+        return DataNode.of(data, self.spec.replace(shape=data.shape))
 
     def __bool__(self) -> NoReturn:
         raise TypeError(
@@ -149,6 +160,13 @@ class DataNode(NodeOperators):
 
     def __repr__(self) -> str:
         return f"DataNode({self.spec})"
+
+    def __str__(self) -> str:
+        """With the data, if there is any yet."""
+        if is_tracing():
+            return repr(self)
+        node = self.exact().computed()
+        return f"DataNode({node.spec},\n{show(node.value, node.spec.enum)})"
 
 
 # An operator's input or output: a node in a pipeline's body, and a plain array outside.

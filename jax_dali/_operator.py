@@ -12,7 +12,7 @@ import numpy as np
 from jax_dali._enum import no_arithmetic
 from jax_dali._errors import suggestion
 from jax_dali._node import DataNode, narrowed
-from jax_dali._ragged import Ragged, unpadded
+from jax_dali._ragged import Ragged
 from jax_dali._sample import is_tracing, needs_bound
 from jax_dali._task import as_node, in_body
 from jax_dali._tuning import OPERATOR_TUNING
@@ -151,7 +151,7 @@ def _plain(result: Any) -> Any:
     if spec.is_fixed:
         return spec.enum.wrap(result.array()) if spec.enum else result.array()
     if not is_tracing():
-        return narrowed(unpadded(*result.padded()))
+        return result.exact().array()
     if not isinstance(result.value, Ragged):
         raise needs_bound(spec)
     return Ragged(

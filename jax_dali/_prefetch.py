@@ -26,7 +26,7 @@ _workers = weakref.WeakKeyDictionary()
 class Prefetcher(Generic[Item, Made]):
     """Yields `make(item)` for each item, in order. A failure is raised at its own turn.
 
-    Its threads do not refer to it, so they end when it is dropped.
+    Its threads do not refer to it, so they end when it is dropped. With a depth of 0, it has none.
     """
 
     def __init__(self, make: Callable[[Item], Made], items: Iterator[Item], depth: int) -> None:
@@ -34,7 +34,7 @@ class Prefetcher(Generic[Item, Made]):
         self._ahead: collections.deque[Future[Made]] = collections.deque()
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._lock = threading.RLock()
-        self._threads = [_start(self._jobs) for _ in range(max(1, min(depth, _THREADS)))]
+        self._threads = [_start(self._jobs) for _ in range(min(depth, _THREADS))]
         self._stop = weakref.finalize(self, _stop, self._ahead, self._jobs)
 
     def front(self) -> Future[Made] | None:
@@ -66,7 +66,8 @@ class Prefetcher(Generic[Item, Made]):
     def _fill(self, count: int) -> None:
         while len(self._ahead) < count and (item := next(self._items, None)) is not None:
             self._ahead.append(Future())
-            self._jobs.put((self._ahead[-1], self._make, item))
+            job = self._ahead[-1], self._make, item
+            self._jobs.put(job) if self._threads else _do(*job)
 
 
 def _start(jobs: queue.SimpleQueue[Any]) -> threading.Thread:

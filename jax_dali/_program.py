@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,54 +14,17 @@ from jax_dali import _cuda
 from jax_dali._chain import Chain
 from jax_dali._graph import Graph, Step, Value
 from jax_dali._node import DataNode
-from jax_dali._order import ENDLESS, Order
+from jax_dali._place import BATCH_AXIS
 from jax_dali._ragged import Ragged, padded_shape
-from jax_dali._sample import BATCH_AXIS, Place, Sample, needs_bound
+from jax_dali._sample import needs_bound
 from jax_dali._schedule import Span
 from jax_dali._spec import Spec
 from jax_dali._task import Task, Work
 from jax_dali._tracing import Traced, no_mesh
+from jax_dali._window import Settings, Window
 
 Device = Any
 Bounds = tuple[tuple[int, ...], ...]
-
-
-@dataclasses.dataclass(frozen=True)
-class Settings:
-    batch_size: int
-    seed: int
-    threads: int
-    orders: tuple[Order, ...]
-    supplies: tuple[Any, ...]
-    x64: bool  # JAX's mode when the body was traced; a prefetching thread would not inherit it.
-
-    @property
-    def walks(self) -> tuple[Order, ...]:
-        return self.orders or (ENDLESS,)
-
-
-class Window(NamedTuple):
-    """A `Span`, as compiled code takes it."""
-
-    cursors: Any  # One for each of `Settings.walks`.
-    counts: Any  # int32: the step, the valid samples and the size.
-    supplied: Any = ()  # Batched nodes from each of `Settings.supplies`.
-
-    @staticmethod
-    def of(span: Span, settings: Settings) -> Window:
-        cursors = np.stack([order.cursor(span.first) for order in settings.walks])
-        counts = np.array([span.step, span.valid, span.size]).astype(np.int32)
-        supplied = [supply(span.step, settings.batch_size) for supply in settings.supplies]
-        return Window(cursors, counts, supplied)
-
-    def sample(self, index: Any, settings: Settings) -> Sample:
-        step, valid, size = self.counts
-        ahead = jnp.clip(index, 0, jnp.maximum(valid - 1, 0))
-        walks = zip(settings.walks, self.cursors, strict=True)
-        readers = {order: order.locate(cursor, ahead) for order, cursor in walks}
-        supplied = dict(zip(settings.supplies, self.supplied, strict=False))
-        place = Place(settings.seed, step, size, index < valid, readers, supplied)
-        return Sample(place, live=index < size, threads=settings.threads)
 
 
 class Result(NamedTuple):
@@ -72,7 +34,7 @@ class Result(NamedTuple):
 
 
 class Program:
-    """An output is a batched array, a `Ragged`, or a `Launch` that is still to be run."""
+    """An output's value is a batched array, a `Ragged`, or a `Launch` that is still to be run."""
 
     def __init__(self, traced: Traced, settings: Settings) -> None:
         self.traced, self.settings = traced, settings
@@ -81,16 +43,7 @@ class Program:
         wide = any(isinstance(x.action, Task) and x.action.needs_x64(x.specs) for x in steps)
         self._x64 = wide or settings.x64
 
-    def epoch_order(self) -> Order:
-        """The order that gives "an epoch" its meaning."""
-        orders = self.settings.orders
-        if not orders:
-            raise ValueError("a pipeline without a reader has no epochs")
-        if len(orders) > 1:
-            raise ValueError(f"epochs need readers of one length and shard, but got {orders}")
-        return orders[0]
-
-    def inline(self, step: jax.Array) -> list[Any]:
+    def inline(self, step: jax.Array) -> list[DataNode]:
         """A batch's outputs, as part of the caller's own trace."""
         for spec in self.traced.specs:
             if not spec.is_fixed:
@@ -100,10 +53,12 @@ class Program:
         size = self.settings.batch_size
         cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
         window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
-        return _map(self._finished(wide=False), self.settings, window, {}, None).outputs
+        return self._as_nodes(
+            _map(self._finished(wide=False), self.settings, window, {}, None).outputs
+        )
 
-    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[Any], list[Any]]:
-        """Dispatches a batch. Returns its outputs, and each stage's statuses.
+    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[DataNode], list[Any]]:
+        """Dispatches a batch. Returns its outputs as batched nodes, and each stage's statuses.
 
         With `wide`, 64-bit values stay so.
         """
@@ -119,7 +74,11 @@ class Program:
             values.update(zip(stage.graph.outputs, result.outputs, strict=True))
             statuses.append(result.statuses)
             window = window._replace(supplied=())
-        return [_unwrapped(values[value]) for value in outputs], statuses
+        return self._as_nodes([values[value] for value in outputs]), statuses
+
+    def _as_nodes(self, outputs: Sequence[Any]) -> list[DataNode]:
+        pairs = zip(outputs, self.traced.specs, strict=True)
+        return [x if isinstance(x, DataNode) else DataNode.of(x, spec) for x, spec in pairs]
 
     def _plan(
         self, splits: bool, device_runs_kernels: bool, wide: bool
@@ -167,6 +126,7 @@ class _Compiled:
             tried, bounds = bounds, self._bounds(result.padded)
             if tried == bounds:
                 return result
+            self._pads = True
 
     def _bounds(self, padded: Sequence[DataNode]) -> Bounds:
         return tuple(padded_shape(x.spec, x.value.tolist(), self._batch_size) for x in padded)
@@ -206,7 +166,3 @@ def _finish_ragged(node: DataNode) -> list[DataNode]:
         return [DataNode.of(node.value.launch(), node.spec)]
     ragged = Ragged(node.value.data, node.value.shapes, node.layout, node.spec.shape)
     return [DataNode.of(ragged.zeroed(), node.spec)]
-
-
-def _unwrapped(value: Any) -> Any:
-    return value.value if isinstance(value, DataNode) else value

@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 import contextvars
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import jax
 import jax.numpy as jnp
@@ -15,30 +15,21 @@ from jax.extend.core import get_opaque_trace_state
 
 from jax_dali import _native
 from jax_dali._call import Call
-from jax_dali._order import Order
+from jax_dali._errors import raise_if_failed
+from jax_dali._place import Numbering, Place
 from jax_dali._ragged import padded_shape
 from jax_dali._spec import Spec
 
-# The name of the `vmap` axis along which a pipeline runs its samples.
-BATCH_AXIS = "jax_dali_batch"
+T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
-class Place:
-    """Where a sample stands in its pipeline."""
+class Debugger:
+    """What a body that runs many times must remember."""
 
-    seed: int
-    step: jax.Array
-    batch_size: jax.Array  # Smaller for a partial batch.
-    valid: jax.Array
-    # The epoch and position for each reader. The first also keys the random draws.
-    readers: Mapping[Order, tuple[jax.Array, jax.Array]]
-    # This sample's nodes from each `Task.supply`.
-    supplied: Mapping[Any, Sequence[Any]]
-
-    @property
-    def epoch_and_position(self) -> tuple[jax.Array, jax.Array]:
-        return next(iter(self.readers.values()))
+    numbering: Numbering
+    tasks: list[Any]
+    resources: dict[tuple[int, ...], Any]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +39,7 @@ class Sample:
     place: Place | None = None
     # False in a branch that the sample does not take, and for the filler of a partial batch.
     live: Any = True
-    draw_number: int = 0
+    draw_number: tuple[int, ...] = ()
     threads: int = 0
     # Gathers the statuses. Without it, a bad sample fails the whole computation.
     statuses: list[jax.Array] | None = None
@@ -56,6 +47,8 @@ class Sample:
     bounds: Sequence[tuple[int, ...]] = ()
     # Gathers the true extents of those values. Without it, nothing can be padded.
     padded: list[tuple[Spec, jax.Array]] | None = None
+    # Only in debug mode, where the body itself runs for each sample.
+    debugger: Debugger | None = None
 
     @contextlib.contextmanager
     def running(self, **changes: Any) -> Iterator[None]:
@@ -71,22 +64,45 @@ class Sample:
         return self.place
 
     def call(self, call: Call, *operands: Any, live: Any = None) -> list[jax.Array]:
-        call = dataclasses.replace(call, threads=self.threads, raises=self.statuses is None)
+        call = dataclasses.replace(call, threads=self.threads, raises=not self._sees_statuses)
         *results, status = call(self.live if live is None else live, *operands)
-        if self.statuses is not None:
-            self.statuses.append(status)
+        if self._sees_statuses:
+            self._report(status)
         return results
 
     def require(self, condition: Any, message: str, value: jax.Array) -> jax.Array:
         """Makes this a bad sample unless `condition` holds. Use the `value` that it returns."""
         failed = self.live & ~jnp.all(condition)
         status = jnp.where(failed, np.int32(_native.status_of(message)), np.int32(0))
-        if self.statuses is not None:
-            self.statuses.append(status)
+        if self._sees_statuses:
+            self._report(status)
             return value
         # XLA would drop a check on which nothing depends.
         (passed,) = self.call(Call("check_status", (Spec((), np.dtype(bool)),)), status)
         return jnp.where(passed, value, jnp.zeros_like(value))
+
+    @property
+    def _sees_statuses(self) -> bool:
+        return self.statuses is not None or not is_tracing()
+
+    def _report(self, status: jax.Array) -> None:
+        if self.statuses is None:
+            raise_if_failed(status)
+        else:
+            self.statuses.append(status)
+
+    def largest(self, extents: Any) -> jax.Array:
+        """The maximum over the batch."""
+        if self.place is None:
+            return jnp.asarray(extents)
+        return self.place.peers.gather(jnp.where(self.live, extents, 0)).max(axis=0)
+
+    def total(self, array: jax.Array) -> jax.Array:
+        """The sum over the batch, without its filler."""
+        if self.place is None:
+            return array
+        counted = jnp.where(self.live & self.place.valid, array, jnp.zeros_like(array))
+        return self.place.peers.gather(counted).sum(axis=0, dtype=array.dtype)
 
     def bound(self, spec: Spec, extents: jax.Array) -> tuple[int, ...]:
         """The shape to which a ragged value with these true extents is padded."""
@@ -106,6 +122,17 @@ _current = contextvars.ContextVar("sample", default=_ALONE)
 
 def current_sample() -> Sample:
     return _current.get()
+
+
+def once(make: Callable[[], T]) -> T:
+    """For scanning a folder, say: debug mode does it for the first sample only."""
+    debugger = current_sample().debugger
+    if debugger is None:
+        return make()
+    number = debugger.numbering.next("resource")
+    if number not in debugger.resources:
+        debugger.resources[number] = make()
+    return debugger.resources[number]
 
 
 def alone() -> contextlib.AbstractContextManager[None]:

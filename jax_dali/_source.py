@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -27,10 +27,13 @@ class Source:
             for p in parameters
         )
         self._lock = threading.Lock()
-        self.first = self._call(0)
         # Threads may ask out of order, but a function that keeps state is called in order.
-        self._unread: dict[int, list[Samples] | Exception] = {0: self.first}
+        self._unread: dict[int, list[Samples] | Exception] = {0: self._call(0)}
         self._calls = 1
+
+    def peek(self) -> list[Samples]:
+        """The first batch, before it is taken."""
+        return cast(list[Samples], self._unread[0])
 
     def take(self, step: int) -> list[Samples]:
         with self._lock:
@@ -65,12 +68,6 @@ def _copied(batch: Any) -> Samples:
     if not isinstance(batch, list | tuple):
         return np.array(batch, order="C")
     return [np.frombuffer(x, np.uint8) if isinstance(x, bytes) else np.array(x) for x in batch]
-
-
-def common_spec(samples: Samples, layout: str) -> Spec:
-    shapes = zip(*(np.shape(sample) for sample in samples), strict=False)
-    shape = tuple(extents[0] if len(set(extents)) == 1 else None for extents in shapes)
-    return Spec(shape, samples[0].dtype, layout)
 
 
 def batched_node(name: str, samples: Samples, spec: Spec, batch_size: int) -> DataNode:

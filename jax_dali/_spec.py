@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any, TypeAlias, cast
 
 import jax
@@ -60,6 +61,19 @@ class Spec:
         kind = self.enum.__name__ if self.enum else self.dtype.name
         extents = ",".join("?" if extent is None else str(extent) for extent in self.shape)
         return f"{kind}[{extents}] {self.layout}".rstrip()
+
+
+def common_spec(specs: Sequence[Spec]) -> Spec:
+    """What describes all the values, with `None` for the extents in which they differ."""
+    layouts = {spec.layout for spec in specs} - {""}
+    if len({(spec.dtype, spec.enum, len(spec.shape)) for spec in specs}) > 1 or len(layouts) > 1:
+        raise TypeError(
+            "the values must agree in type, rank and layout, but are "
+            + " and ".join(map(str, dict.fromkeys(specs)))
+        )
+    axes = zip(*(spec.shape for spec in specs), strict=True)
+    shape = tuple(extents[0] if len(set(extents)) == 1 else None for extents in axes)
+    return specs[0].replace(shape=shape, layout=min(layouts, default=""))
 
 
 def plain_dtype(dtype: DType) -> DType:

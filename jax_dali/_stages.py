@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 import enum
+import functools
 import itertools
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -35,15 +36,45 @@ class Effect(enum.Flag):
     PADS = enum.auto()
 
 
+class Stage(NamedTuple):
+    code: Any  # float32: the kind, the number of fields, the fields.
+    effects: Effect
+
+
+_NEXT_PASS = np.array([Kind.NEXT_PASS, 0], np.float32)
+
+
 @jax.tree_util.register_dataclass
 @dataclasses.dataclass(frozen=True, eq=False)
-class Stage:
-    code: Any  # float32: the kind, the number of fields, the fields.
-    effects: Effect = dataclasses.field(metadata=STATIC)
+class Stages:
+    """Stages in order, grouped into as few passes over the pixels as possible."""
 
-    def only_if(self, condition: jax.Array) -> Stage:
-        kind = jnp.where(condition, self.code[0], np.float32(Kind.SKIP))
-        return Stage(join([kind, self.code[1:]]), self.effects)
+    codes: tuple[Any, ...] = ()
+    done: Effect = dataclasses.field(default=Effect.NONE, metadata=STATIC)  # By the last pass.
+    one_pass: bool = dataclasses.field(default=True, metadata=STATIC)
+
+    def then(self, stage: Stage) -> Stages:
+        if stage.effects & self.done or (Effect.RESAMPLES in stage.effects and self.done):
+            return Stages((*self.codes, _NEXT_PASS, stage.code), stage.effects, False)
+        return Stages((*self.codes, stage.code), self.done | stage.effects, self.one_pass)
+
+    def program(self) -> Any:
+        return join([*self.codes, _NEXT_PASS])
+
+    @staticmethod
+    def select(index: jax.Array, cases: Sequence[Stages]) -> Stages:
+        """Each sample gets the stages of its own case, and never sees the others'."""
+        columns = zip(*(case.codes for case in cases), strict=False)
+        shared = len(list(itertools.takewhile(lambda c: all(x is c[0] for x in c), columns)))
+        tails = [case.codes[shared:] for case in cases]
+        sizes = [sum(map(len, tail)) for tail in tails]
+        rows = [
+            join([*tail, Kind.SKIP, *group(np.zeros(max(sizes) - size))])
+            for tail, size in zip(tails, sizes, strict=True)
+        ]
+        codes = *cases[0].codes[:shared], jax.lax.select_n(index, *rows)
+        done = functools.reduce(Effect.__or__, (case.done for case in cases))
+        return Stages(codes, done, all(case.one_pass for case in cases))
 
 
 def group(*fields: Any) -> list[Any]:
@@ -60,21 +91,3 @@ def join(fields: Iterable[Any]) -> Any:
         else:
             runs.append(np.concatenate([np.ravel(field) for field in run], dtype=np.float32))
     return jnp.concatenate(runs) if len(runs) > 1 else runs[0]
-
-
-def passes(stages: Sequence[Stage]) -> list[list[Stage]]:
-    """Groups the stages into as few passes over the pixels as possible."""
-    groups: list[list[Stage]] = [[]]
-    done = Effect.NONE
-    for stage in stages:
-        if stage.effects & done or (Effect.RESAMPLES in stage.effects and done):
-            groups.append([])
-            done = Effect.NONE
-        groups[-1].append(stage)
-        done |= stage.effects
-    return groups
-
-
-def program(stages: Sequence[Stage]) -> Any:
-    ended = ([*(stage.code for stage in each), Kind.NEXT_PASS, 0] for each in passes(stages))
-    return join(itertools.chain.from_iterable(ended))

@@ -22,7 +22,7 @@ from jax.interpreters import batching, mlir
 from jax_dali._node import DataNode
 from jax_dali._order import Order
 from jax_dali._ragged import Ragged
-from jax_dali._sample import alone, current_sample, needs_bound
+from jax_dali._sample import alone, current_sample, is_tracing, needs_bound
 from jax_dali._spec import Spec, plain_dtype
 
 # Part of the key of JAX's trace caches, so a jitted helper is traced anew outside a body.
@@ -64,8 +64,25 @@ class Task:
     supply: Callable[[int, int], list[DataNode]] | None = None
 
     def __call__(self, *inputs: DataNode) -> list[DataNode]:
-        if not is_recording():
+        outputs = self._record(inputs) if is_recording() else self._run_now(inputs)
+        for node in outputs:
+            node.origin = inputs[0].origin if inputs else None
+        return outputs
+
+    def _run_now(self, inputs: Sequence[DataNode]) -> list[DataNode]:
+        sample = current_sample()
+        if sample.debugger is None:
             return self.run(*inputs)
+        if is_tracing():  # Under `vmap` or in a loop, as when the body is traced.
+            with alone():
+                return self.run(*inputs)
+        sample.debugger.tasks.append(self)
+        number = sample.debugger.numbering.next("draw") if self.draws else ()
+        # With `jit` off, XLA would round differently than in the compiled pipeline.
+        with sample.running(draw_number=number), jax.disable_jit(False):
+            return self.run(*inputs)
+
+    def _record(self, inputs: Sequence[DataNode]) -> list[DataNode]:
         specs = tuple(node.spec for node in inputs)
         values = task_p.bind(*(node.value for node in inputs), task=self, inputs=specs)
         return list(map(DataNode.of, values, self.outputs))
@@ -127,6 +144,14 @@ def _batch(values: Sequence[Any], axes: Sequence[int | None], **params: Any) -> 
     results = jax.vmap(functools.partial(_run_alone, **params), tuple(axes))(*values)
     return results, [0] * len(results)
 
+
+# Marks where a branch of `jax_dali.switch` starts, with the bool that says if it is taken, or ends.
+branch_p = Primitive("branch")
+branch_p.multiple_results = True
+branch_p.def_abstract_eval(lambda *_, **__: [])
+branch_p.def_impl(lambda *_, **__: [])
+batching.primitive_batchers[branch_p] = lambda *_, **__: ([], [])
+mlir.register_lowering(branch_p, lambda *_, **__: [])
 
 task_p.def_impl(_run_alone)
 batching.primitive_batchers[task_p] = _batch

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-import itertools
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -15,9 +14,10 @@ from jax_dali._enum import Enum
 from jax_dali._graph import Graph, Step, Value
 from jax_dali._node import DataNode
 from jax_dali._order import Order
+from jax_dali._place import Numbering
 from jax_dali._sample import needs_place
 from jax_dali._spec import Spec
-from jax_dali._task import Task, as_node, recording, task_p
+from jax_dali._task import Task, as_node, branch_p, recording, task_p
 
 
 @dataclasses.dataclass(frozen=True)
@@ -61,7 +61,7 @@ def trace(body: Callable[[], Any]) -> Traced:
     with recording(), no_mesh():
         jaxpr = jax.make_jaxpr(values)()
     flattener = _Flattener()
-    outputs = flattener.inline(jaxpr, [], None)
+    outputs = flattener.inline(jaxpr, [])
     tasks = tuple(step.action for step in flattener.steps if isinstance(step.action, Task))
     return Traced(Graph(tuple(flattener.steps), tuple(outputs)).pruned(), specs, tree, tasks)
 
@@ -74,12 +74,22 @@ def _nested_tasks(equation: core.JaxprEqn) -> Iterator[Task]:
             yield from _nested_tasks(inner)
 
 
+class _Scope(NamedTuple):
+    """The branch that is being flattened."""
+
+    condition: Value | None
+    numbering: Numbering
+
+
 class _Flattener:
+    """Every sample goes through every branch, as under `vmap`, but skips its native work."""
+
     def __init__(self) -> None:
         self.steps: list[Step] = []
-        self._draw_numbers = itertools.count()
+        self._scopes = [_Scope(None, Numbering())]
+        self._forks: dict[int, list[Numbering]] = {}  # The latest, at each depth.
 
-    def inline(self, closed: Any, inputs: Sequence[Value], condition: Value | None) -> list[Value]:
+    def inline(self, closed: Any, inputs: Sequence[Value]) -> list[Value]:
         jaxpr = closed.jaxpr
         values = dict(zip(jaxpr.constvars, map(Value, closed.consts), strict=True))
         values.update(zip(jaxpr.invars, inputs, strict=True))
@@ -88,48 +98,52 @@ class _Flattener:
             return Value(atom.val) if isinstance(atom, core.Literal) else values[atom]
 
         for equation in jaxpr.eqns:
-            outputs = self._equation(equation, tuple(map(read, equation.invars)), condition)
+            outputs = self._equation(equation, tuple(map(read, equation.invars)))
             values.update(zip(equation.outvars, outputs, strict=True))
         return list(map(read, jaxpr.outvars))
 
-    def _equation(
-        self, equation: core.JaxprEqn, inputs: tuple[Value, ...], condition: Value | None
-    ) -> Sequence[Value]:
-        count, params = len(equation.outvars), equation.params
-        if equation.primitive is task_p:
-            task = params["task"]
-            number = next(self._draw_numbers) if task.draws else 0
+    def _equation(self, equation: core.JaxprEqn, inputs: tuple[Value, ...]) -> Sequence[Value]:
+        primitive, params, count = equation.primitive, equation.params, len(equation.outvars)
+        if primitive is task_p:
+            task, (condition, numbering) = params["task"], self._scopes[-1]
+            number = numbering.next("draw") if task.draws else ()
             details = {"specs": params["inputs"], "draw_number": number, "condition": condition}
             return self._add(task, inputs, count, **details)
-        if equation.primitive is core.primitives.jit_p:
-            return self.inline(params["jaxpr"], inputs, condition)
+        if primitive is branch_p:
+            self._enter(*inputs, **params) if inputs else self._leave()
+            return []
+        if primitive is core.primitives.jit_p:
+            return self.inline(params["jaxpr"], inputs)
         tasks = list(_nested_tasks(equation))
-        if equation.primitive is core.primitives.cond_p and tasks:
-            return self._branches(params["branches"], inputs, condition)
+        if primitive is core.primitives.cond_p and tasks:
+            return self._lax_cond(params["branches"], *inputs)
         if any(task.draws or task.order for task in tasks):
             raise needs_place()
         return self._add(_binder(equation), inputs, count, has_effects=bool(equation.effects))
 
-    def _branches(
-        self, branches: Sequence[Any], inputs: Sequence[Value], condition: Value | None
-    ) -> list[Value]:
-        """Every sample goes through every branch, as under `vmap`, but native work is skipped."""
-        index, *operands = inputs
+    def _enter(self, index: Value, *, branch: int, branches: int) -> None:
+        outer, depth = self._scopes[-1], len(self._scopes)
+        if branch == 0:
+            self._forks[depth] = outer.numbering.fork(branches)
+        operands = outer.condition or Value(np.True_), index, Value(np.int32(branch))
+        (taken,) = self._add(lambda outer, index, n: [outer & (index == n)], operands, 1)
+        self._scopes.append(_Scope(taken, self._forks[depth][branch]))
+
+    def _leave(self) -> None:
+        self._scopes.pop()
+
+    def _lax_cond(self, branches: Sequence[Any], index: Value, *operands: Value) -> list[Value]:
         results = []
         for number, branch in enumerate(branches):
-            outer = condition or Value(np.True_)
-            (taken,) = self._add(_is_taken, (outer, index, Value(np.int32(number))), 1)
-            results.append(self.inline(branch, operands, taken))
+            self._enter(index, branch=number, branches=len(branches))
+            results.append(self.inline(branch, operands))
+            self._leave()
         return [self._add(_select, (index, *cases), 1)[0] for cases in zip(*results, strict=True)]
 
     def _add(self, action: Any, inputs: Sequence[Value], count: int, **details: Any) -> list[Value]:
         outputs = [Value() for _ in range(count)]
         self.steps.append(Step(tuple(inputs), tuple(outputs), action, **details))
         return outputs
-
-
-def _is_taken(outer: Any, index: Any, number: Any) -> list[Any]:
-    return [outer & (index == number)]
 
 
 def _select(index: Any, *cases: Any) -> list[Any]:

@@ -2,39 +2,46 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import operator
 from collections.abc import Callable, Iterator
-from typing import Any, Self, overload
+from typing import Any, Self, cast, overload
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
 from jax_dali import _batches, _schedule
+from jax_dali._debug import DebugProgram
 from jax_dali._errors import suggestion
 from jax_dali._keys import DEFAULT_SEED, checked_seed
+from jax_dali._open_trace import OpenTrace
 from jax_dali._prefetch import Prefetcher
-from jax_dali._program import Program, Settings
+from jax_dali._program import Program
 from jax_dali._sample import is_tracing
 from jax_dali._schedule import Epochs, Span
-from jax_dali._tracing import trace
+from jax_dali._tracing import Traced, trace
 from jax_dali._tuning import PIPELINE_TUNING
+from jax_dali._window import Settings
 
 MAX_BATCH_SIZE = 1 << 24
 MAX_THREADS = 1024
 
-_OPTIONS = frozenset({"batch_size", "num_threads", "seed"}) | PIPELINE_TUNING
+_OPTIONS = frozenset({"batch_size", "debug", "num_threads", "seed"}) | PIPELINE_TUNING
 
 
 class Pipeline:
     """A pure function from a step number to a batch. `pipeline_def` makes one.
 
+    As in DALI, the body may also be a subclass's `define_graph`, or a `with` block.
+
     Args:
         batch_size: Samples in a batch, over all devices.
         num_threads: Threads for native work. The default is every core that the process may use.
         seed: Decides the shuffle and every random draw. The default is fixed.
+        debug: Runs the body eagerly for each sample, so that `print` and `breakpoint()` show data.
     """
 
     def __init__(
@@ -43,6 +50,8 @@ class Pipeline:
         num_threads: int | None = None,
         device_id: int | None = None,
         seed: int | None = None,
+        *,
+        debug: bool = False,
         **tuning: Any,
     ) -> None:
         for name in tuning.keys() - PIPELINE_TUNING:
@@ -53,17 +62,63 @@ class Pipeline:
         self.device_id = device_id
         seed = checked_seed(seed)
         self.seed = DEFAULT_SEED if seed is None else seed
-        self._runs: Prefetcher[Span, _batches.Unchecked] | None = None
+        self.debug = debug
+        self._program: Program | None = None
+        self._runs: Prefetcher[Span, Any] | None = None
+        self._open_trace: OpenTrace | None = None
+        self._block = contextlib.ExitStack()
+
+    def define_graph(self) -> Any:
+        """The body, for a subclass to override. It describes one sample, and returns its outputs."""
+        raise TypeError(
+            "the pipeline has no outputs; use pipeline_def, call set_outputs, or override define_graph"
+        )
+
+    def __enter__(self) -> Self:
+        """Starts a block that acts as the body, until `set_outputs`."""
+        if self._program is None:
+            if self.debug:
+                raise TypeError(
+                    "debug=True runs the body for each sample, so it must be a function"
+                )
+            self._open_trace = self._open_trace or OpenTrace()
+            self._block.enter_context(self._open_trace.resumed())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._block.close()
+
+    def set_outputs(self, *outputs: Any) -> None:
+        """Takes values that were made in a `with pipeline:` block."""
+        if self._open_trace is None:
+            raise TypeError("call set_outputs once, with values made in a `with pipeline:` block")
+        self._block.close()
+        open_trace, self._open_trace = self._open_trace, None
+        self._compile(open_trace.close(outputs))
+
+    def build(self) -> None:
+        """Calls `define_graph` if the pipeline has no body yet. Its first use does so too."""
+        if self._program is None:
+            self._define(self.define_graph)
+
+    @property
+    def program(self) -> Program:
+        self.build()
+        return cast(Program, self._program)
 
     def _define(self, body: Callable[[], Any]) -> Self:
-        traced = trace(body)
-        x64 = jax.enable_x64.value
-        threads = self.num_threads or 0
-        settings = Settings(
-            self.batch_size, self.seed, threads, traced.orders, traced.supplies, x64
-        )
-        self.program = Program(traced, settings)
+        if self.debug:
+            self._program = DebugProgram(body, self._settings())
+        else:
+            self._compile(trace(body))
         return self
+
+    def _compile(self, traced: Traced) -> None:
+        self._program = Program(traced, self._settings(traced.orders, traced.supplies))
+
+    def _settings(self, orders: Any = (), supplies: Any = ()) -> Settings:
+        threads, x64 = self.num_threads or 0, jax.enable_x64.value
+        return Settings(self.batch_size, self.seed, threads, orders, supplies, x64)
 
     def __call__(self, step: Any) -> Any:
         """Places `step * batch_size` onwards of the endless stream of epochs.
@@ -75,21 +130,20 @@ class Pipeline:
         span = Span.of_step(_concrete_step(step), self.batch_size)
         return _batches.as_arrays(self.program, span, _batches.default_device()).checked()
 
-    def build(self) -> None:
-        """Does nothing: a pipeline compiles when it is first used."""
-
     def run(self) -> Any:
         """The next batch as tensor lists, in a tuple or in the structure that the body returns."""
         if self._runs is None:
             device = _batches.default_device()
             make = functools.partial(_batches.as_tensor_lists, self.program, device=device)
-            self._runs = Prefetcher(make, self._run_spans(), depth=2)
-        return self._runs.take().checked()
+            self._runs = Prefetcher(make, self._run_spans(), depth=0 if self.debug else 2)
+        return self._runs.take()
 
     def _run_spans(self) -> Iterator[Span]:
         for task in self.program.traced.tasks:
             if task.order and task.pads_last_batch:
-                return iter(Epochs(self.program.epoch_order(), self.batch_size, "pad", None))
+                return iter(
+                    Epochs(self.program.settings.epoch_order(), self.batch_size, "pad", None)
+                )
         return _schedule.endless(self.batch_size)
 
 

@@ -11,6 +11,7 @@
 
 #include "codecs/pillow.h"
 #include "data/files.h"
+#include "data/names.h"
 #include "data/table.h"
 #include "image/faults.h"
 #include "image/stages.h"
@@ -116,9 +117,9 @@ std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.siz
 nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 void bind_datasets(nb::module_& module) {
-  nb::class_<DatasetHandle>(module, "Dataset").def("name", [](DatasetHandle& self, int64_t index) {
-    if (index < 0 || index >= self.dataset->size()) throw nb::index_error();
-    return bytes_of(self.dataset->name(index));
+  nb::class_<DatasetHandle>(module, "Dataset");
+  module.def("names", [](uint64_t hash, const DatasetHandle& named) {
+    return DatasetHandle{publish(hash, std::make_shared<Names>(named.dataset))};
   });
   module.def("files", [](uint64_t hash, nb::bytes root, nb::bytes names) {
     return DatasetHandle{publish(hash, std::make_shared<Files>(string_of(root), string_of(names)))};

@@ -1,7 +1,10 @@
 """Test inputs, and running one body through jax_dali and through DALI."""
 
+import contextlib
 import warnings
 
+import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 
@@ -70,3 +73,48 @@ def assert_matches_dali(body, *batches, compare=np.testing.assert_array_equal, *
 def within_one_level(actual, expected):
     """The bar for resizing: at the 99.5th percentile."""
     assert np.percentile(np.abs(actual.astype(float) - expected), 99.5) <= 1
+
+
+def pipeline(body, batch_size=4, **options):
+    return jax_dali.pipeline_def(body, batch_size=batch_size, **options)()
+
+
+def numbered(count, **options):
+    """A reader's label, as a scalar, for `count` files that are never opened."""
+    files = [f"{index}.jpg" for index in range(count)]
+    return jnp.squeeze(jax_dali.fn.readers.file(files=files, **options)[1])
+
+
+def thumbnails(root, **options):
+    """The main job, in small."""
+    fn = jax_dali.fn
+    jpeg, label = fn.readers.file(file_root=root, **options)
+    image = fn.random_resized_crop(fn.decoders.image(jpeg), size=(16, 16))
+    image = fn.crop_mirror_normalize(image, mirror=fn.random.coin_flip(), mean=128, std=64)
+    return {"image": image, "label": jnp.squeeze(label)}
+
+
+def assert_same(actual, expected):
+    assert jax.tree.structure(actual) == jax.tree.structure(expected)
+    for pair in zip(jax.tree.leaves(actual), jax.tree.leaves(expected), strict=True):
+        np.testing.assert_array_equal(*pair, strict=True)
+
+
+def joined(batches):
+    return jax.tree.map(lambda *parts: np.concatenate(parts), *batches)
+
+
+@contextlib.contextmanager
+def compilations():
+    """A list that gains an entry for each program that XLA compiles, on any thread."""
+    events = []
+
+    def listen(event, duration, **_):
+        if event.endswith("backend_compile_duration"):
+            events.append(duration)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        yield events
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)

@@ -19,6 +19,14 @@ from jax_dali.fn._arguments import numbers
 _KEY_DATA = Spec((2,), np.dtype(np.uint32))
 
 
+def operator_stream(seed: int | None) -> tuple[int, ...]:
+    """Within a task: the words that set its draws apart from every other operator's."""
+    sample = current_sample()
+    if seed is not None:
+        return stream_words("operator", seed)
+    return stream_words(sample.placed().seed, *sample.draw_number)
+
+
 def draw_key(seed: int | None, key: Any) -> jax.Array:
     """The given key, or else this operator's key for the current sample."""
     seed = checked_seed(seed)
@@ -30,10 +38,8 @@ def draw_key(seed: int | None, key: Any) -> jax.Array:
         return key if typed else jax.random.wrap_key_data(key)
 
     def derive() -> list[DataNode]:
-        sample = current_sample()
-        place = sample.placed()
-        name = ("operator", seed) if seed is not None else (place.seed, sample.draw_number)
-        return [DataNode(key_data(stream_words(*name), *place.epoch_and_position))]
+        place = current_sample().placed()
+        return [DataNode(key_data(operator_stream(seed), *place.epoch_and_position))]
 
     (data,) = Task("key", derive, (_KEY_DATA,), draws=seed is None)()
     return jax.random.wrap_key_data(data.array(), impl="threefry2x32")

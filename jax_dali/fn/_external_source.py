@@ -8,12 +8,13 @@ from typing import Any
 from jax_dali._constants import DTypeLike, to_numpy_type
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
-from jax_dali._sample import current_sample
-from jax_dali._source import Source, batched_node, common_spec
+from jax_dali._sample import current_sample, once
+from jax_dali._source import Samples, Source, batched_node
+from jax_dali._spec import Spec, common_spec
 from jax_dali._task import Task, Work
 
 
-@operator
+@operator(backends=("cpu",))
 def external_source(
     source: Callable[..., Any] | None = None,
     num_outputs: int | None = None,
@@ -41,30 +42,38 @@ def external_source(
     label = f"external_source {name!r}" if name else "external_source"
     if not callable(source) or not batch:
         raise ValueError("source must be a function that returns whole batches")
-    feed = Source(label, source, num_outputs)
+    declared = layout, sample_shape, dtype, ndim
+    nodes = once(lambda: _receiver(Source(label, source, num_outputs), num_outputs, declared))()
+    return nodes[0] if num_outputs is None else nodes
 
+
+def _receiver(source: Source, num_outputs: int | None, declared: Sequence[Any]) -> Task:
     def for_output(value: Any, output: int) -> Any:
         return value[output] if num_outputs and isinstance(value, list | tuple) else value
 
-    specs = []
-    for output, samples in enumerate(feed.first):
-        spec = common_spec(samples, for_output(layout, output) or "")
-        if (shape := for_output(sample_shape, output)) is not None:
-            spec = spec.replace(shape=tuple(shape))
-        if (wanted := for_output(dtype, output)) is not None and to_numpy_type(
-            wanted
-        ) != spec.dtype:
-            raise TypeError(f"{label} gave {spec.dtype} samples, but dtype is {wanted}")
-        if (rank := for_output(ndim, output)) not in (None, len(spec.shape)):
-            raise ValueError(f"{label} gave samples of {spec}, but ndim is {rank}")
-        specs.append(spec)
+    specs = [
+        _spec(source.name, samples, *(for_output(value, output) for value in declared))
+        for output, samples in enumerate(source.peek())
+    ]
 
     def supply(step: int, batch_size: int) -> list[DataNode]:
-        pairs = zip(feed.take(step), specs, strict=True)
-        return [batched_node(label, samples, spec, batch_size) for samples, spec in pairs]
+        pairs = zip(source.take(step), specs, strict=True)
+        return [batched_node(source.name, samples, spec, batch_size) for samples, spec in pairs]
 
     def receive() -> Sequence[DataNode]:
         return current_sample().placed().supplied[supply]
 
-    nodes = Task("external_source", receive, tuple(specs), Work.HOST, supply=supply)()
-    return nodes[0] if num_outputs is None else nodes
+    return Task("external_source", receive, tuple(specs), Work.HOST, supply=supply)
+
+
+def _spec(
+    label: str, samples: Samples, layout: str | None, shape: Any, dtype: Any, ndim: Any
+) -> Spec:
+    if not len(samples):
+        raise ValueError(f"{label} gave an empty batch")
+    spec = common_spec([Spec(*kind) for kind in {(x.shape, x.dtype) for x in samples}])
+    if dtype is not None and to_numpy_type(dtype) != spec.dtype:
+        raise TypeError(f"{label} gave {spec.dtype} samples, but dtype is {dtype}")
+    if ndim not in (None, len(spec.shape)):
+        raise ValueError(f"{label} gave samples of {spec}, but ndim is {ndim}")
+    return Spec(spec.shape if shape is None else tuple(shape), spec.dtype, layout or "")

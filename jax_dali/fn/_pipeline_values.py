@@ -1,8 +1,9 @@
-"""Operators that DALI lacks, about the pipeline itself."""
+"""Operators about a sample's place in its pipeline, and about its form."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -21,6 +22,52 @@ def valid() -> Tensor:
     """False for the filler that `last_batch="pad"` adds, and otherwise True."""
     spec = Spec((), np.dtype(bool))
     return Task("valid", lambda: [DataNode(current_sample().placed().valid)], (spec,))()[0]
+
+
+class SampleInfo(NamedTuple):
+    """int32 scalars. Without a reader, the epoch is 0 and the position counts every sample."""
+
+    epoch: Tensor
+    position: Tensor
+    step: Tensor
+
+
+@operator
+def sample_info() -> SampleInfo:
+    """The sample's `epoch`, its `position` in that epoch, and its batch's `step`.
+
+    A strength can follow a schedule with them, without recompiling.
+
+    >>> @jax_dali.pipeline_def(batch_size=2)
+    ... def warm_up():
+    ...     return jnp.minimum(1, jnp.asarray(fn.sample_info().step) / 8)
+    >>> warm_up()(2).tolist()
+    [0.25, 0.25]
+    """
+
+    def read() -> list[DataNode]:
+        place = current_sample().placed()
+        return [DataNode(x.astype(np.int32)) for x in (*place.epoch_and_position, place.step)]
+
+    return SampleInfo(*Task("sample_info", read, (Spec((), np.dtype(np.int32)),) * 3)())
+
+
+@operator(backends=("cpu",), enums=True)
+def get_property(value: Tensor, /, *, key: str) -> Tensor:
+    """A text about the value, as a uint8 vector.
+
+    Args:
+        key: "layout", or "source_info" for the path of the file that the value came from.
+    """
+    if key == "layout":
+        return DataNode(value.layout.encode())
+    if key != "source_info":
+        raise ValueError(f'key must be "layout" or "source_info", not {key!r}')
+    if value.origin is None:
+        raise ValueError(
+            "the value has no source_info; it must come from a reader through operators of fn alone"
+        )
+    return value.origin()
 
 
 @operator

@@ -115,6 +115,8 @@ std::vector<Pass> plan(Pass pass, const Array& program) {
   Fields fields(program.as<float>(), program.size());
   do {
     check(fold_pass(pass, fields));
+    // The stages that needed a pass of their own were in a branch that this sample did not take.
+    if (pass.only_moves() && pass.fill.count == 0 && !fields.empty()) continue;
     if (const double size = pass.shape().size(); size > kMaxElements) {
       throw BadSample("the result would have ", size, " elements; the limit is 2147483647");
     }

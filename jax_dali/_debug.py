@@ -1,0 +1,127 @@
+"""Debug mode: the body itself runs for each sample, on concrete values."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from jax_dali._graph import Graph
+from jax_dali._node import DataNode
+from jax_dali._order import Order
+from jax_dali._place import Numbering, Peers
+from jax_dali._program import Device, Program
+from jax_dali._sample import Debugger
+from jax_dali._schedule import Span
+from jax_dali._source import batched_node
+from jax_dali._spec import common_spec
+from jax_dali._task import Task
+from jax_dali._tracing import Traced, output_nodes
+from jax_dali._window import Settings, Window
+
+
+class DebugProgram(Program):
+    """It runs the first sample once more, when it is made, to find the readers and the outputs."""
+
+    def __init__(self, body: Callable[[], Any], settings: Settings) -> None:
+        self.body, self.settings = body, settings
+        self.resources: dict[tuple[int, ...], Any] = {}
+        batch = _Batch(self, Span.of_step(0, settings.batch_size), {})
+        nodes, tree = batch.run(0)
+        # A source may not be able to give the first batch twice.
+        self._supplied = {0: batch.supplied}
+        traced = Traced(Graph((), ()), tuple(x.spec for x in nodes), tree, tuple(batch.tasks))
+        super().__init__(traced, dataclasses.replace(settings, orders=traced.orders))
+
+    def inline(self, step: jax.Array) -> NoReturn:
+        raise TypeError("a pipeline with debug=True runs eagerly, so not inside jax.jit")
+
+    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[DataNode], list[Any]]:
+        batch = _Batch(self, span, self._supplied.pop(span.step, {}))
+        with jax.default_device(device):
+            rows = [batch.run(index)[0] for index in range(span.size)]
+            return [_stacked(column) for column in zip(*rows, strict=True)], [0]
+
+
+def _stacked(nodes: Sequence[DataNode]) -> DataNode:
+    samples = [np.asarray(node.exact().computed().value) for node in nodes]
+    return batched_node("the body", samples, common_spec([x.spec for x in nodes]), len(nodes))
+
+
+class _Lazy(dict[Any, Any]):
+    def __init__(self, make: Callable[[Any], Any], known: Any = ()) -> None:
+        super().__init__(known)
+        self._make = make
+
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._make(key))
+
+
+class _Offered(BaseException):
+    """Stops a sample that has reached the point where another needs its value."""
+
+
+class _Batch:
+    def __init__(self, program: DebugProgram, span: Span, supplied: dict[Any, Any]) -> None:
+        self._program, self.span = program, span
+        self.tasks: list[Task] = []
+        self.supplied = _Lazy(
+            lambda supply: supply(span.step, program.settings.batch_size), supplied
+        )
+        # By sample, and by the number of the exchange between samples.
+        self.offers: dict[tuple[int, int], Any] = {}
+
+    def run(self, index: int, until: int | None = None) -> tuple[list[DataNode], Any]:
+        settings = self._program.settings
+
+        def locate(order: Order) -> Any:
+            alone = dataclasses.replace(settings, orders=(order,))
+            return (
+                Window.of(self.span, alone).sample(jnp.int32(index), alone).placed().readers[order]
+            )
+
+        def receive(supply: Any) -> Any:
+            return jax.tree.map(lambda array: array[index], self.supplied[supply])
+
+        sample = Window.of(self.span, settings).sample(jnp.int32(index), settings)
+        place = dataclasses.replace(
+            sample.placed(),
+            readers=_Lazy(locate, sample.placed().readers),
+            supplied=_Lazy(receive),
+            peers=_Replayed(self, index, until),
+        )
+        debugger = Debugger(Numbering(), self.tasks, self._program.resources)
+        with sample.running(place=place, debugger=debugger), jax.enable_x64(settings.x64):
+            with jax.disable_jit():  # So that jitted helpers see concrete values too.
+                outputs = self._program.body()
+            return output_nodes(outputs)
+
+
+class _Replayed(Peers):
+    """To learn another sample's value, runs that sample's body as far as the same call."""
+
+    def __init__(self, batch: _Batch, index: int, until: int | None) -> None:
+        self._batch, self._index, self._until, self._exchanges = batch, index, until, 0
+
+    def gather(self, array: Any) -> jax.Array:
+        return jnp.stack(self._exchange(array, range(self._batch.span.size)))
+
+    def pick(self, value: Any, index: jax.Array) -> Any:
+        return self._exchange(value, [int(index)])[0]
+
+    def _exchange(self, value: Any, samples: Sequence[int]) -> list[Any]:
+        offers, number = self._batch.offers, self._exchanges
+        self._exchanges += 1
+        offers[self._index, number] = value
+        if number == self._until:
+            raise _Offered
+        for other in samples:
+            if (other, number) not in offers:
+                with contextlib.suppress(_Offered):
+                    self._batch.run(other, until=number)
+        return [offers[other, number] for other in samples]
