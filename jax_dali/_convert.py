@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from jax_dali._constants import DType
+from jax_dali._spec import Spec
 
 
 def is_float(dtype: DType) -> bool:
@@ -34,6 +35,16 @@ def saturate_cast(array: Any, dtype: Any) -> jax.Array:
         limits = max(source.min, target.min), min(source.max, target.max)
         array = jnp.clip(array, *np.array(limits, array.dtype))
     return array.astype(dtype)
+
+
+def check_enum_cast(source: Spec, target: Spec) -> None:
+    if source.enum is target.enum:
+        return
+    if (source.enum and target.enum) or is_float(source.dtype) or is_float(target.dtype):
+        raise TypeError(
+            "an enum converts only to and from integers and bools, "
+            f"but this is a cast from {source} to {target}"
+        )
 
 
 def promoted(*dtypes: DType) -> DType:

@@ -79,10 +79,6 @@ class DataNode(NodeOperators):
     def layout(self) -> str:
         return self.spec.layout
 
-    @property
-    def shape(self) -> Any:
-        return self.spec.shape
-
     def gpu(self) -> DataNode:
         """Does nothing: what can run on JAX's default device does."""
         return self

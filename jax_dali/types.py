@@ -1,10 +1,12 @@
-"""Enum constants, under DALI's names. Each is a pytree, so it can be traced."""
+"""Constants, under DALI's names. Each enum member is a pytree, so it can be traced."""
 
 from jax_dali._constants import DALIDataType as DALIDataType
 from jax_dali._constants import DALIImageType as DALIImageType
 from jax_dali._constants import DALIInterpType as DALIInterpType
 from jax_dali._constants import to_dali_type as to_dali_type
 from jax_dali._constants import to_numpy_type as to_numpy_type
+from jax_dali._literals import Constant as Constant
+from jax_dali._literals import ScalarConstant as ScalarConstant
 
 NO_TYPE = DALIDataType.NO_TYPE
 UINT8 = DALIDataType.UINT8

@@ -1,4 +1,4 @@
-"""Changing the element type."""
+"""Changing a value's element type, copying it and measuring it."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ import jax.numpy as jnp
 import numpy as np
 
 from jax_dali._constants import ENUM_TYPES, DALIDataType, DType, DTypeLike, to_numpy_type
-from jax_dali._convert import is_float, saturate_cast
+from jax_dali._convert import check_enum_cast, saturate_cast
 from jax_dali._enum import Enum
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, compute, require
+from jax_dali.fn._encoded import shape_of
 
 
 @operator(sequences=True, volumes=True, enums=True)
@@ -50,15 +51,24 @@ def copy(tensor: Tensor, /) -> Tensor:
     return tensor
 
 
+@operator(sequences=True, volumes=True, enums=True, hidden=True)
+def shapes(tensor: Tensor, /, *, dtype: DTypeLike = DALIDataType.INT64) -> Tensor:
+    """The sample's extents, as `tensor.shape()` gives them. An image is not decoded for this.
+
+    >>> fn.shapes(jnp.zeros((4, 6))).tolist()
+    [4, 6]
+
+    Args:
+        dtype: The result's type.
+    """
+    return shape_of(tensor, dtype)
+
+
 def _converted(tensor: DataNode, dtype: DType, enum: type[Enum] | None) -> DataNode:
     source, target = tensor.spec, tensor.spec.replace(dtype=dtype, enum=enum)
     if source == target:
         return tensor
-    if (source.enum and (enum or is_float(dtype))) or (enum and is_float(source.dtype)):
-        raise TypeError(
-            "an enum converts only to and from integers and bools, "
-            f"but this is a cast from {source} to {target}"
-        )
+    check_enum_cast(source, target)
 
     def convert(x: Padded) -> Padded:
         result = x.replace(data=saturate_cast(x.data, dtype), enum=enum)
