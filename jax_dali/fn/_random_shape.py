@@ -1,0 +1,84 @@
+"""The shape of a random operator's result, and filling it with draws."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from jax_dali._node import DataNode
+from jax_dali._padded import Padded, compute, room_for
+from jax_dali._ragged import Ragged
+from jax_dali._spec import Shape, Spec
+from jax_dali._task import Task, Work
+from jax_dali.fn._arguments import as_array, is_constant
+from jax_dali.fn._checks import checked
+from jax_dali.fn._draw import draw_key
+from jax_dali.fn._generator import Generator
+
+
+def drawn(
+    draw: Callable[..., jax.Array | Padded],
+    parameters: Sequence[DataNode],
+    shape_like: DataNode | None,
+    shape: Any,
+    seed: int | None,
+    key: Any,
+    *,
+    wide: bool = False,
+) -> DataNode:
+    """Calls `draw(generator, *parameters)`. A `Padded` result describes only the axes it adds."""
+    if shape_like is not None and shape is not None:
+        raise ValueError("shape and an input to take the shape from exclude each other")
+    known, sizes = _from_argument(shape) if shape_like is None else _from_input(shape_like)
+    # Inside a user's `jit`, only the input's own padding can tell how much room to make.
+    padded = getattr(shape_like, "value", None)
+    given_room = padded.data.shape if isinstance(padded, Ragged) else None
+
+    def random(words: Padded, sizes: Padded, *parameters: Padded) -> Padded:
+        extents = tuple(
+            jnp.maximum(sizes.data[axis], 0) if n is None else n for axis, n in enumerate(known)
+        )
+        room = given_room or room_for(extents, np.float32)
+        result = draw(Generator.over(words.data, extents, room), *parameters)
+        if isinstance(result, Padded):
+            return result.replace(extents=(*extents, *result.extents))
+        return Padded(result, extents)
+
+    return compute(random, _key_words(draw_key(seed, key)), sizes, *parameters, wide=wide)
+
+
+def _key_words(key: jax.Array) -> DataNode:
+    if key.shape:
+        raise ValueError(
+            f"key must be one key, but got an array of shape {key.shape}; use jax.vmap"
+        )
+    return DataNode(jax.random.key_data(key)[-2:])
+
+
+def _from_argument(shape: Any) -> tuple[Shape, DataNode]:
+    """The extents that are constant, and a vector of them all."""
+    parts = shape if isinstance(shape, list | tuple) else () if shape is None else [shape]
+    vectors = [as_array("shape", part).ravel() for part in parts]
+    for vector in vectors:
+        if vector.size and vector.dtype.kind not in "iu":
+            raise TypeError(f"shape must hold integers, but got {shape!r}")
+    known = tuple(n for v in vectors for n in (v.tolist() if is_constant(v) else [None] * len(v)))
+    join = np.concatenate if is_constant(*vectors) else jnp.concatenate
+    sizes = join([np.zeros(0, np.int32), *(vector.astype(np.int32) for vector in vectors)])
+    return known, checked("shape", sizes, lambda n: n >= 0, "free of negative extents")
+
+
+def _from_input(node: DataNode) -> tuple[Shape, DataNode]:
+    """An image that is used only for its shape is never decoded."""
+    if node.spec.is_fixed:
+        return _from_argument(node.spec.shape)
+
+    def measure(node: DataNode) -> list[DataNode]:
+        return [DataNode(jnp.array(node.extents(), jnp.int32))]
+
+    spec = Spec((node.ndim,), np.dtype(np.int32))
+    return node.spec.shape, Task("extents", measure, (spec,), Work.NATIVE)(node)[0]
