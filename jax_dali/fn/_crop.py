@@ -25,7 +25,7 @@ from jax_dali.fn._native_stage import MAX_EXTENT, apply_stage, in_range
 
 
 def flipped(image: DataNode, depthwise: Any, vertical: Any, horizontal: Any) -> DataNode:
-    flags = [depthwise, vertical, horizontal]
+    flags = [in_range("a flip's flag", flag) for flag in (depthwise, vertical, horizontal)]
     if is_constant(*flags) and not any(flags):
         return image
     return apply_stage(image, Kind.FLIP, flags, {})

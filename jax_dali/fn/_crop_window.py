@@ -95,7 +95,13 @@ class CropWindow:
             vector = numbers("crop", self.size)
             sizes = vector if len(vector) == 3 else [0, *numbers("crop", vector, 2)]
             given = [("crop", size) for size in sizes]
-        return [in_range(name, size, -MAX_EXTENT, MAX_EXTENT) for name, size in given]
+        return [_extent(name, size) for name, size in given]
+
+
+def _extent(name: str, size: Any) -> Any:
+    if is_constant(size) and 0 < size < 1:
+        raise ValueError(f"{name} counts pixels, not shares of the image, but got {size!s}")
+    return in_range(name, size, -MAX_EXTENT, MAX_EXTENT)
 
 
 def _relabelled(image: DataNode, layout: str) -> DataNode:

@@ -13,7 +13,7 @@ const char* summary(Fault::Kind kind) {
     case Fault::kSize:
       return "a size must be a number no larger than 16777216";
     case Fault::kRegion:
-      return "a slice or a region of interest must lie within 1e9 pixels of the image";
+      return "a slice or a region of interest must be finite, and not far larger than the image";
     case Fault::kInterpolation:
       return "an interpolation must be a member of DALIInterpType";
     case Fault::kChannelCount:

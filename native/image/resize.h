@@ -29,8 +29,9 @@ class Resize {
     choose_region(pass.shape());
     for (int a = first_axis_; a < kSpatialAxes; ++a) {
       if (pass.axis[a].result.size == 0) return {Fault::kEmptyInput, a};
-      if (!(fabsf(low_[a]) + fabsf(high_[a]) < 1e9f))
+      if (!region_is_sane(a, pass.axis[a].result.size)) {
         return {Fault::kRegion, a, {low_[a], high_[a]}};
+      }
       if (!(fabsf(size_[a]) <= kMaxExtent)) return {Fault::kSize, a, {size_[a]}};
       widen_if_empty(a);
     }
@@ -68,6 +69,11 @@ class Resize {
       for (int a = first_axis_; a < kSpatialAxes; ++a) low_[a] = rest_.number() * unit(a);
       for (int a = first_axis_; a < kSpatialAxes; ++a) high_[a] = rest_.number() * unit(a);
     }
+  }
+
+  // Antialiasing reads the whole region, so the work grows with it even past the image's edges.
+  HOST_DEVICE bool region_is_sane(int a, int extent) const {
+    return fabsf(low_[a]) + fabsf(high_[a]) < 1e9f && span(a) <= max(16.0 * extent, 65536.0);
   }
 
   HOST_DEVICE void widen_if_empty(int a) {
@@ -110,15 +116,15 @@ class Resize {
   HOST_DEVICE void fold_axis(int a, Axis& axis) const {
     const float wanted = fabsf(size_[a]);
     const int size = max(1, static_cast<int>(roundf(wanted)));
-    // Rounding the size then changes the region, about its centre, instead of the scale.
-    const double grown = subpixel_ ? size / double{wanted} : 1;
+    // Rounding the size then changes the region, about its centre, instead of the scale. As in
+    // DALI, a size near zero makes it at most ten times as long.
+    const double grown = subpixel_ ? size / max(double{wanted}, 0.1) : 1;
     const double length = (double{high_[a]} - low_[a]) * (size_[a] < 0 ? -grown : grown);
     const float origin = (double{low_[a]} + high_[a] - length) / 2, scale = length / size;
 
     const bool shrinks = fabsf(scale) > 1;
     const auto kind = static_cast<Interpolation>(shrinks ? shrinking_ : growing_);
-    // The cap bounds the work for a region that dwarfs the image.
-    const float stretch = shrinks && antialias_ ? min(fabsf(scale), 4.0f * axis.result.size) : 1;
+    const float stretch = shrinks && antialias_ ? fabsf(scale) : 1;
     axis = {axis.result, {kind, origin, scale, stretch}, {0, 1, size}, {0, size}};
   }
 

@@ -205,6 +205,8 @@ def test_an_image_without_channels():
         ("crop", {"crop": (1, 2, 3, 4)}, "crop must be 2 numbers, but got 4"),
         ("crop", {"crop": (2, 4, 4)}, "has a depth, but .* is not a volume"),
         ("crop", {"crop": (4, np.nan)}, "crop must be from .* but got nan"),
+        ("crop", {"crop": (0.5, 0.5)}, "crop counts pixels"),
+        ("flip", {"vertical": np.nan}, "flag must be finite"),
         ("crop", {"crop_h": 1e10}, "crop_h must be from"),
         ("crop", {**PAD, "crop": (1e6, 1e6)}, "the limit is 2147483647 elements"),
         ("crop", {"crop": 4, "crop_pos_x": 1.5}, "crop_pos_x must be from 0 to 1, but got 1.5"),

@@ -146,3 +146,18 @@ def test_a_crop_larger_than_a_resized_image_is_padded(photos):
     resized, padded = (x.as_array() for x in run_ours(body, batch_size=3))
     expected = np.pad(resized, [(0, 0), (2, 2), (5, 5), (0, 0)], constant_values=9)
     np.testing.assert_array_equal(padded, expected)
+
+
+def test_an_overhanging_window_survives_the_move_to_another_device(photos):
+    @pipeline_def(batch_size=2)
+    def pipeline():
+        image = fn.decoders.image(fn.readers.file(file_root=photos)[0])
+        options = {"size": (16, 16), "interp_type": types.INTERP_NN}
+        enlarged = fn.resize_crop_mirror(fn.resize(image, size=8), **options, crop=(24, 40))
+        return fn.resize(enlarged, size=12), fn.resize_crop_mirror(image, size=200, crop=(204, 8))
+
+    pipe = pipeline()
+    with jax.default_device(jax.devices("cpu")[1]):
+        moved = pipe(0)
+    for actual, expected in zip(moved, pipe(0), strict=True):
+        np.testing.assert_allclose(np.asarray(actual, int), expected, atol=1)
