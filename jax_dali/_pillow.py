@@ -1,11 +1,12 @@
 """Decodes the formats other than JPEG and PNG. Native worker threads import and call this."""
 
 import contextlib
+import ctypes
 import io
 from collections.abc import Iterator
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError, _imaging
 
 # Pillow knows many more, and some of them, such as EPS, run programs.
 _FORMATS = ("BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "GIF")
@@ -27,6 +28,10 @@ _UNDO_ORIENTATION = {
     8: Image.Transpose.ROTATE_270,
 }
 
+# libtiff prints each error, besides making Pillow raise it. A build without libtiff has no handler.
+with contextlib.suppress(OSError, AttributeError):
+    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
+
 
 class StoredImage:
     """An image as its file stores it: grey, grey and alpha, RGB or RGBA, and not yet upright."""
@@ -34,8 +39,7 @@ class StoredImage:
     def __init__(self, data: bytes) -> None:
         with _explained("image"):
             self._image = image = Image.open(io.BytesIO(data), formats=_FORMATS)
-            orientation = image.getexif().get(ExifTags.Base.Orientation)
-        self.orientation = int(orientation) if orientation in _UNDO_ORIENTATION else 1
+        self.orientation = _orientation(image)
         # Pillow turns a TIFF upright unasked, and no other format.
         self._is_turned = image.format == "TIFF" and self.orientation != 1
         swapped = self._is_turned and self.orientation >= 5
@@ -51,13 +55,20 @@ class StoredImage:
             self._image.load()
             self._image.info.pop("transparency", None)  # Dropping it later would warn.
             image: Image.Image = self._image
+            if self._mode == "I" and (np.asarray(image) >> 16).any():
+                raise ValueError("its values do not fit in 16 unsigned bits")
             if self._is_turned:
                 image = image.transpose(_UNDO_ORIENTATION[self.orientation])
             image = image.crop((left, top, left + width, top + height))
             values = np.asarray(image if image.mode == self._mode else image.convert(self._mode))
-            if self._mode == "I" and (values.min() < 0 or values.max() > 0xFFFF):
-                raise ValueError("its values do not fit in 16 unsigned bits")
             return values.astype(self._dtype, copy=False).tobytes()
+
+
+def _orientation(image: Image.Image) -> int:
+    with contextlib.suppress(Exception):  # Bad metadata does not spoil a picture.
+        if (number := image.getexif()[ExifTags.Base.Orientation]) in _UNDO_ORIENTATION:
+            return int(number)
+    return 1
 
 
 def _plain_mode(image: Image.Image) -> str:

@@ -7,6 +7,9 @@
 namespace jax_dali {
 namespace {
 
+// The library decodes a smaller scan in the time that the region decoder takes to build its tables.
+constexpr size_t kSmallScanBytes = 1024;
+
 class JpegCodec final : public Codec {
  public:
   JpegCodec(Bytes file, const DecodeOptions& options) : file_(file), session_(file) {
@@ -29,7 +32,9 @@ class JpegCodec final : public Codec {
   }
 
   Pixels read(Region region, Arena& arena) override {
-    if (const auto pixels = jpeg::read_region(session_, file_, region, arena)) return *pixels;
+    if (session_.unread().size() >= kSmallScanBytes) {
+      if (const auto pixels = jpeg::read_region(session_, file_, region, arena)) return *pixels;
+    }
     return jpeg::read_with_library(session_, region, arena);
   }
 

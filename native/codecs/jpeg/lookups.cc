@@ -133,7 +133,6 @@ struct Skips {
   }
 
   void join(Move first, int count, int out) {
-#pragma GCC ivdep
     for (int i = 0; i < count; ++i) {
       const uint8_t all_bits = first.bits + bits[count + i],
                     all_lead = first.advance + lead[count + i];

@@ -2,6 +2,7 @@
 #include "codecs/jpeg/planes.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace jax_dali::jpeg {
 namespace {
@@ -53,26 +54,31 @@ class PlaneDecoder {
   }
 
   bool next(Lane<int16_t>& lane) {
-    if (!lane.out) {
-      if (next_row_ == mcus_.top + mcus_.height) return false;
-      lane.id = next_row_ - mcus_.top;
-    }
+    if (!lane.out) lane.id = next_row_ - mcus_.top;
+    if (lane.out && continue_row(lane, rows_[lane.id])) return true;
+    if (next_row_ == mcus_.top + mcus_.height) return false;
     Row& row = rows_[lane.id];
-    if (lane.out) {
-      std::fill_n(lane.out_end, kOvershoot * kBlockSize, 0);
-      add_up_dc(row);
-      if (row.end < right_) return start(lane, row, row.end);
-      finish(row);
-      if (next_row_ == mcus_.top + mcus_.height) return false;
-    }
     row.index = next_row_++;
     const int since_restart =
         (row.index * frame_.mcus_across + mcus_.left) % frame_.restart_interval;
-    return start(lane, row, max(entries_.column, mcus_.left - since_restart));
+    start(lane, row, max(entries_.column, mcus_.left - since_restart));
+    return true;
+  }
+
+  // Goes on after a restart marker, or finishes the row and returns false.
+  bool continue_row(Lane<int16_t>& lane, Row& row) {
+    std::fill_n(lane.out_end, kOvershoot * kBlockSize, 0);
+    add_up_dc(row);
+    if (row.end == right_) {
+      finish(row);
+      return false;
+    }
+    start(lane, row, row.end);
+    return true;
   }
 
   // `column` is that of the entries, or follows a restart marker.
-  bool start(Lane<int16_t>& lane, Row& row, int column) {
+  void start(Lane<int16_t>& lane, Row& row, int column) {
     const auto [interval, since_restart] =
         std::div(row.index * frame_.mcus_across + column, frame_.restart_interval);
     const Entry entry = since_restart ? entries_.entries[row.index * entries_.stride]
@@ -81,7 +87,6 @@ class PlaneDecoder {
     row.end = min(right_, column + frame_.restart_interval - since_restart);
     row.dc = entry.dc;
     lane = {{entry.bit, 0}, mcu(row, row.begin), mcu(row, row.end), 0, lane.id};
-    return true;
   }
 
   // The stream holds differences.

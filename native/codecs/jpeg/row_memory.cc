@@ -1,18 +1,33 @@
 #include "codecs/jpeg/row_memory.h"
 
+#include <charconv>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <random>
 #include <unordered_map>
 #include <vector>
 
+#include "base/error.h"
+
 namespace jax_dali::jpeg {
 namespace {
 
-// ImageNet's 1.28 million files, of about 45 rows each, take 0.55 GiB.
-constexpr size_t kBudgetBytes = size_t{768} << 20;
 constexpr size_t kOverheadPerFile = 96;  // The map's node and bucket, and two allocations.
 constexpr size_t kShards = 64;
+
+size_t budget_bytes() {
+  static const size_t mebibytes = [] {
+    const char* text = getenv("JAX_DALI_JPEG_ROWS_MIB");
+    uint32_t value = 768;  // ImageNet's 1.28 million files take about 550.
+    if (!text) return value;
+    const auto [end, error] = std::from_chars(text, text + strlen(text), value);
+    if (error == std::errc() && *end == 0) return value;
+    throw std::invalid_argument(
+        concat("JAX_DALI_JPEG_ROWS_MIB must be a whole number of MiB, not '", text, "'"));
+  }();
+  return mebibytes << 20;
+}
 
 // Holds the entries of any picture whose scan is under 32 MiB.
 struct PackedEntry {
@@ -25,11 +40,13 @@ struct PackedEntry {
   }
 };
 
+struct FirstWord {
+  size_t operator()(ScanKey key) const noexcept { return key[0]; }
+};
+
 struct Shard {
   std::mutex mutex;
-  std::unordered_map<ScanKey, std::vector<PackedEntry>,
-                     decltype([](ScanKey key) noexcept { return key[0]; })>
-      files;
+  std::unordered_map<ScanKey, std::vector<PackedEntry>, FirstWord> files;
   size_t bytes = 0;
 };
 
@@ -40,8 +57,8 @@ std::span<Shard> shards() {
 
 Shard& shard_of(ScanKey key) { return shards()[key[1] % kShards]; }
 
-// Four chains of wide multiplications. Their constants are drawn anew in each process, so no two
-// files collide as a rule, and none can be made to.
+// Four chains of wide multiplications. Their constants are drawn anew in each process, so two
+// files cannot be prepared to collide.
 class Hasher {
  public:
   void add(std::span<const std::byte> bytes) {
@@ -124,7 +141,7 @@ void remember_rows(ScanKey key, const Frame& frame, const Entry* entries) {
   const size_t bytes = kOverheadPerFile + rows.size() * sizeof(PackedEntry);
   Shard& shard = shard_of(key);
   const std::lock_guard lock(shard.mutex);
-  if (shard.bytes + bytes > kBudgetBytes / kShards) return;
+  if (shard.bytes + bytes > budget_bytes() / kShards) return;
   if (shard.files.try_emplace(key, std::move(rows)).second) shard.bytes += bytes;
 }
 
