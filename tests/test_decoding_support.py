@@ -1,0 +1,70 @@
+"""Making image files, and decoding them with jax_dali and with Pillow."""
+
+import io
+import struct
+import zlib
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from support import run_ours, samples
+
+# The first row and column of each pass over an interlaced PNG, and the steps between them.
+_PASSES = [
+    (0, 0, 8, 8),
+    (0, 4, 8, 8),
+    (4, 0, 8, 4),
+    (0, 2, 4, 4),
+    (2, 0, 4, 2),
+    (0, 1, 2, 2),
+    (1, 0, 2, 1),
+]
+
+
+def encode(image, format="JPEG", **options):
+    file = io.BytesIO()
+    image = Image.fromarray(image) if isinstance(image, np.ndarray) else image
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def png(values, interlaced=False, claimed_size=None):
+    """A 16-bit RGB PNG. Pillow writes neither those nor interlaced ones."""
+
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    parts = [values[y::dy, x::dx] for y, x, dy, dx in _PASSES] if interlaced else [values]
+    rows = b"".join(b"\0" + row.astype(">u2").tobytes() for part in parts for row in part)
+    height, width = claimed_size or values.shape[:2]
+    header = b"IHDR" + struct.pack(">II5B", width, height, 16, 2, 0, 0, interlaced)
+    chunks = header, b"IDAT" + zlib.compress(rows), b"IEND"
+    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+
+
+def pillow_rgb(file):
+    image = ImageOps.exif_transpose(Image.open(io.BytesIO(file)))
+    if image.mode == "I;16":  # Pillow would clip it.
+        return np.dstack([np.rint(np.asarray(image) / 257)] * 3)
+    image.info.pop("transparency", None)
+    return np.asarray(image.convert("RGB"))
+
+
+def decode(file, **options):
+    def body(library, encoded):
+        return library.fn.decoders.image(encoded, **options)
+
+    return samples(run_ours(body, [np.frombuffer(file, np.uint8)])[0])[0]
+
+
+def decode_regions(files, regions, **options):
+    """Each region is (top, left, height, width). There is one file for each, or one for all."""
+
+    def body(library, encoded, start, shape):
+        slice_of = library.fn.decoders.image_slice
+        return slice_of(encoded, start=start, shape=shape, axis_names="HW", **options)
+
+    regions = np.array(regions, np.int32)
+    files = [files] * len(regions) if isinstance(files, bytes) else files
+    files = [np.frombuffer(file, np.uint8) for file in files]
+    return samples(run_ours(body, files, list(regions[:, :2]), list(regions[:, 2:]))[0])
