@@ -31,10 +31,12 @@ def constant_of(node: DataNode) -> np.ndarray[Any, Any] | None:
     return np.asarray(node.value) if known else None
 
 
-def checked(name: str, value: Any, holds: Callable[[Any], Any], expected: str) -> DataNode:
+def checked(
+    name: str, value: Any, holds: Callable[[Any], Any], expected: str, filler: float = 0
+) -> DataNode:
     """A constant that fails is an error now, and any other value that fails is a bad sample.
 
-    `holds` must take NumPy and JAX arrays. It sees zeros in the padding.
+    `holds` must take NumPy and JAX arrays. It sees `filler` in the padding.
     """
     node = as_node(value)
     if (constant := constant_of(node)) is not None:
@@ -43,7 +45,7 @@ def checked(name: str, value: Any, holds: Callable[[Any], Any], expected: str) -
         return node
 
     def check(x: Padded) -> Padded:
-        passed = jnp.all(holds(x.filled(0)))
+        passed = jnp.all(holds(x.filled(filler)))
         return x.replace(data=require(passed, f"{name} must be {expected}", x.data))
 
     return compute(check, node)

@@ -15,6 +15,7 @@ import numpy as np
 from jax import lax
 
 from jax_dali._node import Extents
+from jax_dali.fn._rounding import unfused
 
 _ROTATIONS = 13, 15, 26, 6, 17, 29, 16, 24
 _PARITY = np.uint32(0x1BD11BDA)
@@ -108,11 +109,6 @@ class Generator:
     def _long_word(self) -> jax.Array:
         high, low = (word.astype(jnp.uint64) for word in self.words())
         return high << 32 | low
-
-
-def unfused(product: jax.Array) -> jax.Array:
-    """Keeps a product out of a fused multiply-add, which only some chips would use."""
-    return jnp.minimum(product, np.finfo(product.dtype).max)
 
 
 def _high_product(words: jax.Array, factor: jax.Array) -> jax.Array:

@@ -12,11 +12,11 @@ import numpy as np
 from jax_dali._node import DataNode
 from jax_dali._padded import Padded, compute, room_for
 from jax_dali._ragged import Ragged
-from jax_dali._spec import Shape, Spec
-from jax_dali._task import Task, Work
+from jax_dali._spec import Shape
 from jax_dali.fn._arguments import as_array, is_constant
 from jax_dali.fn._checks import checked
 from jax_dali.fn._draw import draw_key
+from jax_dali.fn._encoded import shape_of
 from jax_dali.fn._generator import Generator
 
 
@@ -76,9 +76,4 @@ def _from_input(node: DataNode) -> tuple[Shape, DataNode]:
     """An image that is used only for its shape is never decoded."""
     if node.spec.is_fixed:
         return _from_argument(node.spec.shape)
-
-    def measure(node: DataNode) -> list[DataNode]:
-        return [DataNode(jnp.array(node.extents(), jnp.int32))]
-
-    spec = Spec((node.ndim,), np.dtype(np.int32))
-    return node.spec.shape, Task("extents", measure, (spec,), Work.NATIVE)(node)[0]
+    return node.spec.shape, shape_of(node, np.int32)

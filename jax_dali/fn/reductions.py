@@ -1,0 +1,288 @@
+"""Reductions over some or all of a sample's axes. No result depends on the padded size."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+
+from jax_dali._constants import DALIDataType, DType, DTypeLike, to_numpy_type
+from jax_dali._convert import is_float, saturate_cast
+from jax_dali._node import DataNode, Tensor
+from jax_dali._operator import operator
+from jax_dali._padded import Padded, compute
+from jax_dali.fn._folding import Axes, as_type, average, beside, chosen_axes, fold, squared, total
+
+__all__ = ["max", "mean", "mean_square", "min", "rms", "std_dev", "sum", "variance"]
+
+# `axes`, `axis_names` and `keep_dims`.
+Selection = tuple[int | Sequence[int] | None, str | None, bool]
+
+
+@operator
+def max(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+) -> Tensor:
+    """The largest element. As in DALI, NaN is skipped, and the type's lowest number is the floor.
+
+    >>> fn.reductions.max(jnp.array([[1, 5], [3, 2]]), axes=0).tolist()
+    [3, 5]
+
+    Args:
+        axes: The axes to reduce; all by default. Negative ones count from the end.
+        axis_names: The same, as letters of the input's layout.
+        keep_dims: Whether the reduced axes stay, with the extent 1.
+    """
+    return _extreme(tensor, lax.gt, _limits(tensor.dtype)[0], (axes, axis_names, keep_dims))
+
+
+@operator
+def min(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+) -> Tensor:
+    """The smallest element. As in DALI, NaN is skipped, and the type's highest number is the cap.
+
+    >>> fn.reductions.min(jnp.array([[1, 5], [3, 2]])).tolist()
+    1
+
+    Other arguments are as in `reductions.max`.
+    """
+    return _extreme(tensor, lax.lt, _limits(tensor.dtype)[1], (axes, axis_names, keep_dims))
+
+
+@operator
+def sum(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike | None = None,
+) -> Tensor:
+    """The sum. That of integers is exact, unless it overflows `dtype` and wraps around.
+
+    >>> fn.reductions.sum(jnp.array([200, 200], jnp.uint8)).tolist()
+    400
+
+    Other arguments are as in `reductions.max`.
+
+    Args:
+        dtype: The result's type. By default, floats keep theirs and integers become 64-bit.
+    """
+    source = tensor.dtype
+    widest = source if is_float(source) else np.dtype("u8" if source.kind in "ub" else "i8")
+    target = widest if dtype is None else to_numpy_type(dtype)
+    exact = not is_float(source) and target.kind in "iu"
+
+    def add(x: Padded, axes: Axes) -> Padded:
+        if not exact:
+            result = total(as_type(x, _work_type(source, target)), axes)
+            return result.replace(data=saturate_cast(result.data, target))
+        # Narrower sums fill a vector register with twice as many.
+        bits = 8 * source.itemsize + math.prod(x.data.shape[a] for a in axes).bit_length()
+        return as_type(total(as_type(x, np.int32 if bits < 32 else target), axes), target)
+
+    wide = target.itemsize == 8 or (not exact and _work_type(source, target).itemsize == 8)
+    return _reduced(add, [tensor], (axes, axis_names, keep_dims), wide)
+
+
+@operator
+def mean(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike = DALIDataType.FLOAT,
+) -> Tensor:
+    """The mean, or NaN if there are no elements.
+
+    >>> fn.reductions.mean(jnp.array([1, 2])).tolist()
+    1.5
+
+    Other arguments are as in `reductions.max`.
+
+    Args:
+        dtype: The result's type. An integer is truncated; unlike in DALI, the sum cannot overflow.
+    """
+    return _statistic(average, [tensor], (axes, axis_names, keep_dims), dtype)
+
+
+@operator
+def mean_square(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike = DALIDataType.FLOAT,
+) -> Tensor:
+    """The mean of the squares.
+
+    >>> fn.reductions.mean_square(jnp.array([1, 7])).tolist()
+    25.0
+
+    Other arguments are as in `reductions.mean`.
+    """
+    return _statistic(_mean_square, [tensor], (axes, axis_names, keep_dims), dtype)
+
+
+@operator
+def rms(
+    tensor: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    dtype: DTypeLike = DALIDataType.FLOAT,
+) -> Tensor:
+    """The square root of the mean of the squares.
+
+    >>> fn.reductions.rms(jnp.array([1, 7])).tolist()
+    5.0
+
+    Other arguments are as in `reductions.mean`.
+    """
+    return _statistic(_mean_square, [tensor], (axes, axis_names, keep_dims), dtype, root=True)
+
+
+@operator
+def variance(
+    tensor: Tensor,
+    mean: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    ddof: int = 0,
+) -> Tensor:
+    """The mean squared distance from the second input, as float32.
+
+    The second input is a scalar, or has the result's shape, with or without the reduced axes.
+
+    >>> fn.reductions.variance(jnp.array([1, 5]), 3.0).tolist()
+    4.0
+
+    Other arguments are as in `reductions.max`.
+
+    Args:
+        ddof: The sum is divided by the number of elements less this.
+    """
+    return _statistic(_spread(ddof), [tensor, mean], (axes, axis_names, keep_dims), np.float32)
+
+
+@operator
+def std_dev(
+    tensor: Tensor,
+    mean: Tensor,
+    /,
+    *,
+    axes: int | Sequence[int] | None = None,
+    axis_names: str | None = None,
+    keep_dims: bool = False,
+    ddof: int = 0,
+) -> Tensor:
+    """The square root of `variance`.
+
+    >>> fn.reductions.std_dev(jnp.array([1, 5]), 3.0).tolist()
+    2.0
+
+    Other arguments are as in `reductions.variance`.
+    """
+    selection = axes, axis_names, keep_dims
+    return _statistic(_spread(ddof), [tensor, mean], selection, np.float32, root=True)
+
+
+def _reduced(
+    reduce: Callable[..., Padded], inputs: list[DataNode], selection: Selection, wide: bool = False
+) -> DataNode:
+    """`reduce(x, axes, *others)` keeps the axes."""
+    numbers, names, keep_dims = selection
+    chosen = chosen_axes(inputs[0].spec, numbers, names)
+    axes = tuple(range(inputs[0].ndim)) if chosen is None else chosen
+
+    def reduction(x: Padded, *others: Padded) -> Padded:
+        result = reduce(x, axes, *others)
+        if keep_dims:
+            return result
+        extents = tuple(n for axis, n in enumerate(result.extents) if axis not in axes)
+        layout = "".join(name for axis, name in enumerate(x.layout) if axis not in axes)
+        return Padded(result.data.squeeze(axes), extents, layout)
+
+    return compute(reduction, *inputs, wide=wide)
+
+
+def _extreme(tensor: DataNode, beats: Any, worst: Any, selection: Selection) -> DataNode:
+    def better(left: jax.Array, right: jax.Array) -> jax.Array:
+        return jnp.where(beats(left, right), left, right)
+
+    def extreme(x: Padded, axes: Axes) -> Padded:
+        data = better(x.data, worst) if is_float(tensor.dtype) else x.data
+        return fold(x.replace(data=data), axes, better, worst)
+
+    return _reduced(extreme, [tensor], selection)
+
+
+def _limits(dtype: DType) -> np.ndarray[Any, Any]:
+    if dtype.kind == "b":
+        return np.array([False, True])
+    info: Any = jnp.finfo(dtype) if is_float(dtype) else np.iinfo(dtype)
+    return np.array([info.min, info.max], dtype)
+
+
+def _statistic(
+    reduce: Callable[..., Padded],
+    inputs: list[DataNode],
+    selection: Selection,
+    dtype: DTypeLike,
+    root: bool = False,
+) -> DataNode:
+    target = to_numpy_type(dtype)
+    work = _work_type(inputs[0].dtype, target)
+
+    def statistic(x: Padded, axes: Axes, *others: Padded) -> Padded:
+        result = reduce(as_type(x, work), axes, *others)
+        return result.replace(data=(jnp.sqrt(result.data) if root else result.data).astype(target))
+
+    return _reduced(statistic, inputs, selection, wide=work.itemsize == 8)
+
+
+def _work_type(source: DType, target: DType) -> DType:
+    single = is_float(target) and np.float64 not in (source, target)
+    return np.dtype(np.float32 if single else np.float64)
+
+
+def _mean_square(x: Padded, axes: Axes) -> Padded:
+    return average(squared(x), axes)
+
+
+def _spread(ddof: int) -> Callable[..., Padded]:
+    def spread(x: Padded, axes: Axes, mean: Padded) -> Padded:
+        if mean.data.ndim == x.data.ndim - len(axes):
+            kept = iter(mean.extents)
+            extents = tuple(1 if axis in axes else next(kept) for axis in range(x.data.ndim))
+            mean = Padded(jnp.expand_dims(mean.data, axes), extents)
+        x, centre = beside(x, mean, "the mean", axes)
+        return average(squared(x.replace(data=x.data - centre)), axes, ddof)
+
+    return spread
