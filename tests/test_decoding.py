@@ -5,11 +5,11 @@ import io
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageOps
-from test_decoding_support import decode, decode_regions, encode, pillow_rgb, png
+from test_decoding_support import decode, decode_regions, encode, pillow_rgb, png, run_once
 
 from jax_dali import types
 
-from support import assert_matches_dali, photo, run_ours, samples
+from support import assert_matches_dali, photo
 
 assert_equal = np.testing.assert_array_equal
 
@@ -155,10 +155,10 @@ def test_orientation(format, orientation):
     assert_equal(decode(file), upright)
     assert_equal(decode_regions(file, [(5, 19, 33, 42)])[0], upright[5:38, 19:61])
     assert_equal(decode(file, adjust_orientation=False), pillow_rgb(encode(PHOTO, format)))
-    [shapes] = run_ours(
+    [shape] = run_once(
         lambda library, file: library.fn.peek_image_shape(file), [np.frombuffer(file, np.uint8)]
     )
-    assert tuple(shapes.at(0)) == upright.shape
+    assert tuple(shape) == upright.shape
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
@@ -174,7 +174,7 @@ def read_and_decode(paths):
         file, _ = library.fn.readers.file(files=[str(path) for path in paths])
         return library.fn.decoders.image(file)
 
-    return samples(run_ours(body, batch_size=len(paths))[0])
+    return run_once(body, batch_size=len(paths))
 
 
 def test_the_format_comes_from_the_content(tmp_path):

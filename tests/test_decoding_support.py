@@ -50,11 +50,16 @@ def pillow_rgb(file):
     return np.asarray(image.convert("RGB"))
 
 
+def run_once(body, *batches, **options):
+    """The samples of the first output. Prefetching would go on decoding during the next test."""
+    return samples(run_ours(body, *batches, debug=True, **options)[0])
+
+
 def decode(file, **options):
     def body(library, encoded):
         return library.fn.decoders.image(encoded, **options)
 
-    return samples(run_ours(body, [np.frombuffer(file, np.uint8)])[0])[0]
+    return run_once(body, [np.frombuffer(file, np.uint8)])[0]
 
 
 def decode_regions(files, regions, **options):
@@ -67,4 +72,4 @@ def decode_regions(files, regions, **options):
     regions = np.array(regions, np.int32)
     files = [files] * len(regions) if isinstance(files, bytes) else files
     files = [np.frombuffer(file, np.uint8) for file in files]
-    return samples(run_ours(body, files, list(regions[:, :2]), list(regions[:, 2:]))[0])
+    return run_once(body, files, list(regions[:, :2]), list(regions[:, 2:]))
