@@ -53,6 +53,16 @@ def test_integers_scale_all_64_bits(word, limit):
     assert generator.below(jnp.uint32(limit)).tolist() == expected
 
 
+def test_uniform_rounds_each_step_as_numpy_does():
+    low, high = np.float32([0.3, 7])
+    draw = jax.jit(lambda ends: fn.random.uniform(range=ends, shape=999, key=KEY))
+    fixed = jax.jit(lambda key: fn.random.uniform(range=(low, high), shape=999, key=key))
+    counters = np.stack([np.arange(999), np.zeros(999)]).astype(np.uint32)
+    words = np.asarray(jax.extend.random.threefry_2x32(jax.random.key_data(KEY), counters))[0]
+    expected = low + np.float32(words >> 8) / 2**24 * (high - low)
+    np.testing.assert_array_equal([draw((low, high)), fixed(KEY)], [expected, expected])
+
+
 def test_continuous_distributions():
     cases = [
         (fn.random.uniform, {}, stats.uniform(-1, 2)),
