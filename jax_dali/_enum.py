@@ -24,6 +24,7 @@ class Enum:
     """A member, a traced member, or an array of members. `value` holds the numbers."""
 
     names: ClassVar[dict[int, str]]
+    __members__: ClassVar[dict[str, Any]]
     value: Any
 
     __array_ufunc__ = None
@@ -31,14 +32,21 @@ class Enum:
     def __init_subclass__(cls) -> None:
         members = {name: m for name, m in vars(cls).items() if isinstance(m, member)}
         cls.names = {m.number: name for name, m in members.items()}
+        cls.__members__ = {name: getattr(cls, name) for name in members}
         jax.tree_util.register_pytree_node(
             cls, lambda enum: ((enum.value,), None), lambda _, leaves: cls.wrap(*leaves)
         )
 
-    def __init__(self, number: int) -> None:
-        if number not in self.names:
-            raise ValueError(f"{number!r} is not a member of {type(self).__name__}")
-        self.value = np.int32(number)
+    def __init__(self, number: int | Self) -> None:
+        given = number.value if isinstance(number, type(self)) else number
+        self.check(given)
+        self.value = np.int32(given)
+
+    @classmethod
+    def check(cls, numbers: Any) -> None:
+        for number in np.ravel(numbers).tolist():
+            if number not in cls.names:
+                raise ValueError(f"{number!r} is not a member of {cls.__name__}")
 
     @classmethod
     def wrap(cls, value: Any) -> Self:
@@ -51,11 +59,19 @@ class Enum:
     def name(self) -> str:
         return self.names[int(self)]
 
+    def _is_concrete(self) -> bool:
+        is_array = isinstance(self.value, np.integer | np.ndarray | jax.Array)
+        return is_array and not isinstance(self.value, jax.core.Tracer)
+
     def _is_constant(self) -> bool:
-        concrete = isinstance(self.value, np.integer | np.ndarray | jax.Array)
-        return concrete and not isinstance(self.value, jax.core.Tracer) and self.value.ndim == 0
+        return self._is_concrete() and self.value.ndim == 0
 
     def __int__(self) -> int:
+        if not self._is_constant():
+            raise TypeError(
+                f"expected one constant {type(self).__name__}, but got {self!r}. Under jax.jit, "
+                "make it a static argument; to choose per sample, use jax_dali.switch"
+            )
         return int(self.value)
 
     def __hash__(self) -> int:
@@ -79,6 +95,14 @@ class Enum:
             return f"{type(self).__name__}.{self.name}"
         return f"{type(self).__name__}({self.value!r})"
 
+    def __str__(self) -> str:
+        """An array of members, such as a batch, shows them by name."""
+        from jax_dali._printing import show
+
+        if not self._is_concrete() or self._is_constant():
+            return repr(self)
+        return f"{type(self).__name__}({show(self.value, type(self))})"
+
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
         raise no_numpy_form(type(self))
 
@@ -89,6 +113,7 @@ class Enum:
     __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = _no_arithmetic
     __mod__ = __rmod__ = __pow__ = __rpow__ = __lt__ = __le__ = __gt__ = __ge__ = _no_arithmetic
     __and__ = __rand__ = __or__ = __ror__ = __xor__ = __rxor__ = _no_arithmetic
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = __abs__ = __invert__ = _no_arithmetic
 
 
 _REMEDY = "get its numbers with fn.cast(x, dtype=types.INT32)"

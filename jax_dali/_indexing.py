@@ -9,7 +9,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from jax_dali._layout import NATIVE_AXES
 from jax_dali._node import DataNode
 from jax_dali._padded import Padded, compute, require
 from jax_dali._spec import Spec
@@ -24,6 +23,7 @@ from jax_dali._subscripts import (
     with_arrays,
 )
 from jax_dali._task import Task, Work
+from jax_dali.fn._cast import is_stated_image
 from jax_dali.fn._crop import flipped
 from jax_dali.fn._native_stage import apply_slice
 from jax_dali.fn._slice_bounds import Bound, Slice
@@ -139,8 +139,7 @@ def _resized(data: jax.Array, axis: int, room: int) -> jax.Array:
 
 def _native_windows(spec: Spec, axes: Sequence[Any]) -> dict[int, slice]:
     """The spatial slices that a native stage should cut, as it pads and decodes nothing more."""
-    names = set(spec.layout)
-    if spec.enum or len(names) < len(axes) or not {"H", "W"} <= names <= set(NATIVE_AXES):
+    if not is_stated_image(spec):
         return {}
     windows = {
         axis: item

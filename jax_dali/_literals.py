@@ -24,6 +24,7 @@ from jax_dali._convert import check_enum_cast, is_float, saturate_cast
 from jax_dali._enum import Enum
 from jax_dali._node import DataNode, plain_array
 from jax_dali._operations import Operation
+from jax_dali._operator import for_caller
 from jax_dali._padded import Padded, compute
 from jax_dali._spec import Spec
 from jax_dali.schema import BACKENDS
@@ -46,18 +47,16 @@ class ScalarConstant(Arithmetic):
 
     def _apply(self, operation: Operation, *operands: Any) -> Any:
         if not all(map(_is_scalar, operands)):
-            return self._apply_to_tensor(operation, operands)
+            from jax_dali._elementwise import apply, is_operand
+
+            known = all(map(is_operand, operands))
+            return for_caller(apply(operation, *operands), operands) if known else NotImplemented
         arrays = list(map(literal_array, operands))
         if operation.divides and arrays[1] == 0:
             raise ZeroDivisionError(f"{operation.name}: division by zero")
         with jax.core.eval_context(), jax.enable_x64(True):
             result = np.asarray(operation(*arrays))
         return ScalarConstant(result, result.dtype)
-
-    def _apply_to_tensor(self, operation: Operation, operands: Sequence[Any]) -> Any:
-        if not any(isinstance(x, jax.Array | np.ndarray) for x in operands):
-            return NotImplemented
-        return operation(*(jnp.asarray(plain_array(x)) for x in operands))
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray[Any, Any]:
         return np.array(np.array(self.value, to_numpy_type(self.dtype)), dtype)
@@ -209,17 +208,17 @@ def _elements(
 ) -> tuple[np.ndarray[Any, Any], type[Enum] | None]:
     if any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(value)):
         raise TypeError("a Constant cannot hold a traced value; use that value as it is")
-    with jax.enable_x64(True):
+    with jax.core.eval_context(), jax.enable_x64(True):
         node = DataNode(value)
     if dtype is None:
-        plain = node.value if node.spec.enum or not is_literal(value) else literal_array(value)
-        return np.array(plain if _is_scalar(value) else plain_array(plain)), node.spec.enum
+        array = literal_array(value) if is_literal(value) else plain_array(node.value)
+        return np.array(array), node.spec.enum
     target = np.dtype(np.int32) if enum else to_numpy_type(dtype)
     check_enum_cast(node.spec, node.spec.replace(dtype=target, enum=enum))
     with jax.core.eval_context(), jax.enable_x64(True):
         array = np.asarray(saturate_cast(node.value, target))
-    if enum and (unknown := set(array.ravel().tolist()) - set(enum.names)):
-        raise ValueError(f"{min(unknown)} is not a member of {enum.__name__}")
+    if enum:
+        enum.check(array)
     return array, enum
 
 

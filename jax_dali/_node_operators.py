@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
 
+import jax
 import jax.numpy as jnp
 
 from jax_dali._arithmetic import Arithmetic
@@ -28,6 +29,12 @@ class NodeShape(tuple[Any, ...]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return tuple, (tuple(self),)
+
+
+# JAX takes a subclass of tuple for a leaf.
+jax.tree_util.register_pytree_node(
+    NodeShape, lambda shape: (tuple(shape), None), lambda _, extents: tuple(extents)
+)
 
 
 class _OfArray:
@@ -78,6 +85,16 @@ class NodeOperators(Arithmetic):
         shape = NodeShape(self.spec.shape)
         shape._node = cast("DataNode", self)
         return shape
+
+    def source_info(self, *, device: str = "cpu") -> Any:
+        """The path of the file that the value came from, as a uint8 vector."""
+        return self.property("source_info", device=device)
+
+    def property(self, key: str, *, device: str = "cpu") -> Any:
+        """As `fn.get_property`."""
+        from jax_dali.fn import get_property
+
+        return get_property(self, key=key, device=device)
 
     # DALI has none of the following. They are jnp's: for a fixed size, and giving plain arrays.
 

@@ -25,11 +25,7 @@ _LIMIT = 2**31 - 1
 
 @dataclasses.dataclass(frozen=True)
 class NewAxis:
-    """In an index, `newaxis` adds an axis of extent 1, and `newaxis("C")` also names it.
-
-    >>> jax_dali.DataNode(jnp.zeros((4, 6)), layout="HW")[..., jax_dali.newaxis("C")]
-    DataNode(float32[4,6,1] HWC)
-    """
+    """In an index, `newaxis` adds an axis of extent 1, and `newaxis("C")` also names it."""
 
     name: str = ""
 

@@ -5,12 +5,17 @@ from __future__ import annotations
 import jax.numpy as jnp
 import numpy as np
 
+from jax_dali._chain import Chain
 from jax_dali._constants import ENUM_TYPES, DALIDataType, DType, DTypeLike, to_numpy_type
 from jax_dali._convert import check_enum_cast, saturate_cast
 from jax_dali._enum import Enum
+from jax_dali._layout import image_layout
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, compute, require
+from jax_dali._spec import Spec
+from jax_dali._task import Task, Work
+from jax_dali.fn._crop import crop_mirror_normalize
 from jax_dali.fn._encoded import shape_of
 
 
@@ -69,12 +74,36 @@ def _converted(tensor: DataNode, dtype: DType, enum: type[Enum] | None) -> DataN
     if source == target:
         return tensor
     check_enum_cast(source, target)
+    if enum and isinstance(tensor.value, np.ndarray):
+        enum.check(tensor.value)
 
     def convert(x: Padded) -> Padded:
         result = x.replace(data=saturate_cast(x.data, dtype), enum=enum)
         return _checked_members(result, enum) if enum else result
 
-    return compute(convert, tensor, wide=target.is_wide)
+    if source.is_fixed or not _is_exact_natively(source, dtype):
+        return compute(convert, tensor, wide=target.is_wide)
+
+    def convert_unpadded(image: DataNode) -> list[DataNode]:
+        if isinstance(image.value, Chain):
+            return [crop_mirror_normalize(image, dtype=dtype, output_layout="")]
+        return [compute(convert, image)]
+
+    return Task("cast", convert_unpadded, (target,), Work.NATIVE)(tensor)[0]
+
+
+def _is_exact_natively(source: Spec, dtype: DType) -> bool:
+    """Native stages compute in float32, and round halves another way."""
+    small_integers = source.dtype.kind in "iu" and source.dtype.itemsize <= 2
+    return small_integers and dtype == np.float32 and is_stated_image(source)
+
+
+def is_stated_image(spec: Spec) -> bool:
+    """Whether it has a layout, and native stages take that."""
+    try:
+        return image_layout(spec) == spec.layout
+    except ValueError:
+        return False
 
 
 def _checked_members(x: Padded, enum: type[Enum]) -> Padded:
