@@ -33,7 +33,7 @@ class NodeShape(tuple[Any, ...]):
 
 # JAX takes a subclass of tuple for a leaf.
 jax.tree_util.register_pytree_node(
-    NodeShape, lambda shape: (tuple(shape), None), lambda _, extents: tuple(extents)
+    NodeShape, lambda shape: (tuple(shape), None), lambda _, extents: cast(Any, tuple(extents))
 )
 
 
