@@ -7,9 +7,9 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 from test_decoding_support import decode, decode_regions, encode, pillow_rgb, png, run_once
 
-from jax_dali import types
+from jax_dali import fn, types
 
-from support import assert_matches_dali, photo
+from support import assert_matches_dali, photo, run_ours, samples
 
 assert_equal = np.testing.assert_array_equal
 
@@ -155,9 +155,7 @@ def test_orientation(format, orientation):
     assert_equal(decode(file), upright)
     assert_equal(decode_regions(file, [(5, 19, 33, 42)])[0], upright[5:38, 19:61])
     assert_equal(decode(file, adjust_orientation=False), pillow_rgb(encode(PHOTO, format)))
-    [shape] = run_once(
-        lambda library, file: library.fn.peek_image_shape(file), [np.frombuffer(file, np.uint8)]
-    )
+    [shape] = run_once(fn.peek_image_shape, [np.frombuffer(file, np.uint8)])
     assert tuple(shape) == upright.shape
 
 
@@ -174,7 +172,7 @@ def read_and_decode(paths):
         file, _ = library.fn.readers.file(files=[str(path) for path in paths])
         return library.fn.decoders.image(file)
 
-    return run_once(body, batch_size=len(paths))
+    return samples(run_ours(body, batch_size=len(paths))[0])
 
 
 def test_the_format_comes_from_the_content(tmp_path):

@@ -7,7 +7,9 @@ import zlib
 import numpy as np
 from PIL import Image, ImageOps
 
-from support import run_ours, samples
+from jax_dali import fn, pipeline_def
+
+from support import samples
 
 # The first row and column of each pass over an interlaced PNG, and the steps between them.
 _PASSES = [
@@ -50,14 +52,28 @@ def pillow_rgb(file):
     return np.asarray(image.convert("RGB"))
 
 
-def run_once(body, *batches, **options):
-    """The samples of the first output. Prefetching would go on decoding during the next test."""
-    return samples(run_ours(body, *batches, debug=True, **options)[0])
+def _once(batch):
+    def source(step):
+        if step > 0:
+            raise StopIteration
+        return batch
+
+    return source
+
+
+def run_once(body, *batches):
+    """The sources end after one batch, or prefetching would go on decoding during the next test."""
+
+    @pipeline_def(batch_size=len(batches[0]), num_threads=2)
+    def pipeline():
+        return body(*(fn.external_source(source=_once(batch)) for batch in batches))
+
+    return samples(pipeline().run()[0])
 
 
 def decode(file, **options):
-    def body(library, encoded):
-        return library.fn.decoders.image(encoded, **options)
+    def body(encoded):
+        return fn.decoders.image(encoded, **options)
 
     return run_once(body, [np.frombuffer(file, np.uint8)])[0]
 
@@ -65,9 +81,10 @@ def decode(file, **options):
 def decode_regions(files, regions, **options):
     """Each region is (top, left, height, width). There is one file for each, or one for all."""
 
-    def body(library, encoded, start, shape):
-        slice_of = library.fn.decoders.image_slice
-        return slice_of(encoded, start=start, shape=shape, axis_names="HW", **options)
+    def body(encoded, start, shape):
+        return fn.decoders.image_slice(
+            encoded, start=start, shape=shape, axis_names="HW", **options
+        )
 
     regions = np.array(regions, np.int32)
     files = [files] * len(regions) if isinstance(files, bytes) else files
