@@ -18,16 +18,26 @@ struct Rows {
 
   int channels() const { return planes * depth; }
   int run_length() const { return width * depth; }
-  int64_t run_bytes() const { return int64_t{run_length()} * size_of(dtype); }
+  int64_t pixel_bytes() const { return int64_t{depth} * size_of(dtype); }
+  int64_t run_bytes() const { return width * pixel_bytes(); }
+  bool is_arranged_like(const Rows& other) const {
+    return planes == other.planes && depth == other.depth;
+  }
 
   template <class T = std::byte>
   T* run(int row, int plane) const {
     return reinterpret_cast<T*>(data + row * row_stride + plane * plane_stride);
   }
 
+  Rows first(int rows) const {
+    Rows part = *this;
+    part.count = rows;
+    return part;
+  }
+
   Rows columns(Interval kept) const {
     Rows part = *this;
-    part.data += int64_t{kept.begin} * depth * size_of(dtype);
+    part.data += kept.begin * pixel_bytes();
     part.width = kept.size();
     return part;
   }
@@ -65,28 +75,37 @@ struct AffineTable {
   int64_t period;
 };
 
+inline constexpr int kMaxLanes = 16;
+
+// Beyond this, a band reads too many rows at once for the cache and the prefetcher.
+inline constexpr int kFewTaps = 6;
+
 struct Kernels {
   const char* name;
   int lanes;
 
-  // For the real outputs of `axis`, with inputs counted from the first that it needs.
+  // For the real outputs of `axis`, with inputs counted from the first that it needs. The last
+  // is repeated, to fill a whole number of vectors.
   void (*tabulate)(const Axis& axis, const TapTable& table);
 
   // Each row of `to`, in float32, becomes a weighted sum of rows of `from`.
   void (*filter_rows)(const Rows& from, const TapTable& table, const Rows& to);
 
-  // Both of these take `lanes` rows of scratch. Those that go in are float32; those that come out
-  // are float32 or uint8, and are overrun by up to a vector.
-  void (*to_columns)(const Rows& from, const Columns& to);
-  void (*to_rows)(const Columns& from, const Rows& to);
+  // The same for `lanes` rows, which are transposed before they leave the registers. Takes uint8 or
+  // float32, at most `kFewTaps` taps, and runs of a vector or more.
+  void (*filter_to_columns)(const Rows& from, const TapTable& table, const Columns& to);
 
   // Writes `width` pixels of `from`'s channels. `from` starts at input `origin`.
   void (*filter_columns)(const Columns& from, int origin, const TapTable& table, int width,
                          const Columns& to);
 
+  // Into `lanes` rows of float32 or uint8, where a run shorter than a vector is overrun.
+  void (*to_rows)(const Columns& from, const Rows& to);
+
   // Changes the layout and the direction, but not the type. Added channels are zero.
   void (*rearrange)(const Rows& from, bool mirrors, const Rows& to);
 
+  // From uint8, or to float32.
   void (*normalize)(const Rows& from, const AffineTable& table, const Rows& to);
 
   // From float32.

@@ -1,136 +1,168 @@
 // A pass with a resize. A band has one output row for each lane of a vector, and is made in strips
-// that fit the first-level cache: filter down the rows, transpose, filter along them, and transpose
-// back.
-#include <algorithm>
-#include <span>
-
+// that stay in the cache: filter down the rows, transpose, filter along them, and transpose back.
 #include "cpu/bands.h"
 #include "cpu/steps.h"
+#include "cpu/taps.h"
 #include "cpu/writer.h"
 
 namespace jax_dali {
 namespace {
 
-constexpr int kStripWidth = 64;
-constexpr double kMaxStripElements = 1 << 14;
-
-TapTable tap_table(const Axis& axis, Arena& arena) {
-  const int taps = axis.filter.tap_count();
-  const int64_t stride = axis.real.size();
-  const TapTable table{arena.allocate<int>(taps * stride), arena.allocate<float>(taps * stride),
-                       taps, stride};
-  kernels().tabulate(axis, table);
-  return table;
-}
-
-// Inputs run one way, through the outputs and through the taps, so the extremes are at the corners.
-Interval inputs_of(const TapTable& table, Interval outputs) {
-  const int last = outputs.end - 1, tap = table.taps - 1;
-  const auto [low, high] = std::minmax({table.input(outputs.begin, 0), table.input(last, 0),
-                                        table.input(outputs.begin, tap), table.input(last, tap)});
-  return {low, high + 1};
-}
-
-// The most inputs that any of the groups of `step` outputs has.
-int most_inputs(const TapTable& table, int outputs, int step) {
-  int most = 0;
-  for (int i = 0; i < outputs; i += step) {
-    most = max(most, inputs_of(table, {i, min(i + step, outputs)}).size());
-  }
-  return most;
-}
-
 // What the threads share.
 struct Plan {
   Plan(const Pass& pass, const View& input, const View& output, Arena& arena)
-      : pass(pass), input(input), output(output) {
-    for (int a = 0; a < kSpatialAxes; ++a) tables[a] = tap_table(pass.axis[a], arena);
+      : pass(pass),
+        input(input),
+        output(output),
+        planes(tap_table(pass.axis[kDepth], arena)),
+        rows(tap_table(pass.axis[kHeight], arena)),
+        columns(tap_table(pass.axis[kWidth], arena)) {
+    // Neighbouring strips repeat the work for the inputs that they share, so wide ones are better,
+    // up to a part of the second-level cache.
+    constexpr double kInputElements = 4096, kNarrowest = 16, kWidest = 256;
     const double per_output = max(1.0f, fabsf(pass.axis[kWidth].filter.scale)) * pass.channels;
-    strip_width = clamp<double>(kMaxStripElements / per_output, 4, kStripWidth);
+    const int width = output.shape[kWidth];
+    strips = ceil_div<int>(width, clamp(kInputElements / per_output, kNarrowest, kWidest));
+    strip_width = min(width, round_up<int>(ceil_div(width, strips), kNarrowest));
+    strips = ceil_div(width, strip_width);
+  }
+
+  Interval strip(int index) const {
+    const int begin = index * strip_width;
+    return {begin, begin + min(strip_width, output.shape[kWidth] - begin)};
   }
 
   const Pass& pass;
   const View &input, &output;
-  TapTable tables[kSpatialAxes];
-  int strip_width;
+  TapTable planes, rows, columns;
+  int strips, strip_width;
 };
 
-// Zeroed, as idle lanes are computed too, and stale subnormals would be slow.
 Columns columns_like(const Rows& rows, Arena& arena) {
-  const int64_t lanes = kernels().lanes;
-  const int64_t stride = round_up<int64_t>(rows.run_length(), lanes);
-  const int64_t count =
-      (stride * rows.planes + 3 * lanes) * lanes;  // Bytes go four blocks at once.
-  float* data = arena.allocate<float>(count);
-  std::fill_n(data, count, 0.0f);
+  const int64_t lanes = kernels().lanes, stride = round_up<int64_t>(rows.run_length(), lanes);
+  // Bytes are transposed four blocks at a time.
+  float* data = arena.allocate<float>((stride * rows.planes + 3 * lanes) * lanes);
   return {data, rows.planes, rows.depth, stride};
+}
+
+void prefetch_part(const Rows& rows, int part, int parts) {
+  const int64_t bytes = rows.run_bytes(), count = rows.count;
+  for (int row = count * part / parts, end = count * (part + 1) / parts; row < end; ++row) {
+    for (int plane = 0; plane < rows.planes; ++plane) {
+      const std::byte* run = rows.run(row, plane);
+      for (int64_t i = 0; i < bytes; i += kCacheLine) __builtin_prefetch(run + i, 0, 2);
+    }
+  }
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
 }
 
 class Worker {
  public:
   Worker(const Plan& plan, Arena& arena)
-      : plan_(plan), writer_(plan.pass, rows_of(plan.output, {0, 0, {0, kernels_.lanes}}), arena) {
-    const int lanes = kernels_.lanes;
+      : plan_(plan), writer_(plan.pass, rows_of(plan.output, {0, 0, {0, lanes_}}), arena) {
     const Rows out = rows_of(plan.output, {});
-    const int widest = most_inputs(plan.tables[kWidth], out.width, plan.strip_width);
+    const int widest = most_inputs(plan.columns, out.width, plan.strip_width);
     const Rows in = rows_of(plan.input, {}).columns({0, widest});
-    if (plan.tables[kDepth].taps > 1) {
-      const int tallest = most_inputs(plan.tables[kHeight], plan.output.shape[kHeight], lanes);
+    if (plan.planes.taps > 1) {
+      const int tallest = most_inputs(plan.rows, plan.output.shape[kHeight], lanes_);
       blended_ = scratch_like(in, DType::kFloat32, tallest, arena);
     }
-    strip_ = scratch_like(in, DType::kFloat32, lanes, arena);
-    std::fill_n(strip_.data, strip_.row_stride * lanes, std::byte{0});
+    strip_ = scratch_like(in, DType::kFloat32, min(lanes_, plan.output.shape[kHeight]), arena);
     inputs_ = columns_like(in, arena);
-    outputs_ = columns_like(out.columns({0, min(out.width, plan.strip_width)}), arena);
+    outputs_ = columns_like(out.columns(plan.strip(0)), arena);
+    if (plan.pass.channels > plan.pass.input_channels) {
+      std::fill_n(outputs_.data, outputs_.plane_stride * outputs_.planes * lanes_, 0.0f);
+    }
     const DType type = plan.pass.resampled;
-    band_ = scratch_like(out, type == DType::kUint8 ? type : DType::kFloat32, lanes, arena);
-    if (type != band_.dtype) rounded_ = scratch_like(out, type, lanes, arena);
+    band_ = scratch_like(out, type == DType::kUint8 ? type : DType::kFloat32, lanes_, arena);
+    if (type != band_.dtype) rounded_ = scratch_like(out, type, lanes_, arena);
   }
 
   void run(const Band& band) const {
-    for (int x = 0; x < band_.width; x += plan_.strip_width) {
-      run_strip(band, {x, min(x + plan_.strip_width, band_.width)});
-    }
-    const Rows to = rows_of(plan_.output, band), rows = first_rows(band_, to.count);
+    const Rows to = rows_of(plan_.output, band), rows = band_.first(to.count);
+    if (needs_no_scratch(to)) return filter(band, to);
+    filter(band, rows);
     if (rows.dtype == plan_.pass.resampled) return writer_.write(rows, to);
     kernels_.convert(rows, rounded_);
-    writer_.write(first_rows(rounded_, to.count), to);
+    writer_.write(rounded_.first(to.count), to);
   }
 
  private:
-  void run_strip(const Band& band, Interval outputs) const {
-    const TapTable& table = plan_.tables[kWidth];
-    const Interval inputs = inputs_of(table, outputs);
-    const Rows strip = first_rows(strip_, band.rows.size()).columns({0, inputs.size()});
-    kernels_.filter_rows(source(band, inputs), plan_.tables[kHeight].from(band.rows.begin), strip);
-    kernels_.to_columns(strip, inputs_);
-    kernels_.filter_columns(inputs_, inputs.begin, table.from(outputs.begin), outputs.size(),
-                            outputs_);
-    kernels_.to_rows(outputs_, band_.columns(outputs));
+  bool needs_no_scratch(const Rows& to) const {
+    return !plan_.pass.normalizes && to.dtype == band_.dtype && to.count == lanes_ &&
+           to.columns(plan_.strip(plan_.strips - 1)).run_bytes() >= lanes_ * int{sizeof(float)};
+  }
+
+  void filter(const Band& band, const Rows& to) const {
+    const Rows ahead = next_inputs(band);
+    for (int strip = 0; strip < plan_.strips; ++strip) {
+      prefetch_part(ahead, strip, plan_.strips);
+      const Interval outputs = plan_.strip(strip), inputs = inputs_of(plan_.columns, outputs);
+      filter_down(source(band, inputs), band.rows);
+      kernels_.filter_columns(inputs_, inputs.begin, plan_.columns.from(outputs.begin),
+                              outputs.size(), outputs_);
+      kernels_.to_rows(outputs_, to.columns(outputs));
+    }
+  }
+
+  // The rows that the next band adds. The processor does not foresee reads from so many rows at
+  // once: from memory, they would take as long as all the arithmetic.
+  Rows next_inputs(const Band& band) const {
+    const int last = min(band.rows.end + lanes_, plan_.output.shape[kHeight]) - 1;
+    const int tap = plan_.rows.taps - 1;
+    const int a = plan_.rows.input(band.rows.end - 1, tap), b = plan_.rows.input(last, tap);
+    const bool helps = abs(b - a) <= 3 * lanes_ && plan_.planes.taps == 1;
+    const Interval rows = helps ? Interval{min(a, b), max(a, b)} : Interval{};
+    return rows_of(plan_.input, {band.frame, plan_.planes.input(band.z, 0), rows});
   }
 
   // The input, filtered along depth. Only the rows that `band` needs are valid.
   Rows source(const Band& band, Interval columns) const {
-    const TapTable table = plan_.tables[kDepth].from(band.z);
+    const TapTable table = plan_.planes.from(band.z);
     if (table.taps == 1) {
       return rows_of(plan_.input, {band.frame, table.input(0, 0), {}}).columns(columns);
     }
-    const Interval needed = inputs_of(plan_.tables[kHeight], band.rows);
-    Rows blended = first_rows(blended_, 1).columns({0, columns.size()});
-    for (int y = needed.begin; y < needed.end; ++y, blended.data += blended.row_stride) {
-      Rows planes = rows_of(plan_.input, {band.frame, 0, {y, y}}).columns(columns);
-      planes.row_stride = plan_.input.stride[kDepth] * size_of(planes.dtype);
+    const Interval needed = inputs_of(plan_.rows, band.rows);
+    Rows planes = rows_of(plan_.input, {band.frame, 0, needed}).columns(columns);
+    const int64_t next_row = planes.row_stride;
+    planes.row_stride = plan_.input.stride[kDepth] * size_of(planes.dtype);
+    Rows blended = blended_.first(1).columns({0, columns.size()});
+    for (int y = needed.begin; y < needed.end; ++y) {
       kernels_.filter_rows(planes, table, blended);
+      planes.data += next_row, blended.data += blended.row_stride;
     }
     blended.data -= needed.end * blended.row_stride;
     return blended;
   }
 
+  void filter_down(const Rows& from, Interval rows) const {
+    const TapTable table = plan_.rows.from(rows.begin);
+    const bool is_common = from.dtype == DType::kUint8 || from.dtype == DType::kFloat32;
+    if (is_common && table.taps <= kFewTaps && from.run_length() >= lanes_) {
+      return kernels_.filter_to_columns(from, table, inputs_);
+    }
+    const Rows strip = strip_.first(rows.size()).columns({0, from.width});
+    kernels_.filter_rows(from, table, strip);
+    transpose(strip);
+  }
+
+  void transpose(Rows strip) const {
+    int inputs[kMaxLanes];
+    float weights[kMaxLanes];
+    for (int k = 0; k < kMaxLanes; ++k) inputs[k] = min(k, strip.count - 1), weights[k] = 1;
+    // Every run of scratch has room for a whole vector.
+    strip.width = max(strip.run_length(), lanes_), strip.depth = 1;
+    kernels_.filter_to_columns(strip, {inputs, weights, 1, 0}, inputs_);
+  }
+
   const Kernels& kernels_ = kernels();
+  const int lanes_ = kernels_.lanes;
   const Plan& plan_;
   Writer writer_;
-  Rows blended_, strip_, band_, rounded_;
+  // In the order that data passes through them.
+  Rows blended_, strip_;
   Columns inputs_, outputs_;
+  Rows band_, rounded_;
 };
 
 }  // namespace

@@ -6,6 +6,8 @@
 
 namespace jax_dali {
 
+inline constexpr int64_t kCacheLine = 64;
+
 // Some rows of one plane of one frame.
 struct Band {
   int frame, z;
@@ -47,18 +49,12 @@ inline Rows rows_of(const View& view, const Band& band) {
 
 // Room for rows that are arranged like `rows`, where each run is aligned and may be overrun.
 inline Rows scratch_like(Rows rows, DType dtype, int count, Arena& arena) {
-  constexpr int64_t kLine = 64;
   rows.dtype = dtype;
   rows.count = count;
-  rows.plane_stride = round_up(rows.run_bytes(), kLine) + kLine;
+  rows.plane_stride = round_up(rows.run_bytes(), kCacheLine) + kCacheLine;
   // An odd number of lines, so that the rows fall in different sets of the cache.
-  rows.row_stride = rows.plane_stride * rows.planes | kLine;
+  rows.row_stride = rows.plane_stride * rows.planes | kCacheLine;
   rows.data = arena.allocate<std::byte>(rows.row_stride * count);
-  return rows;
-}
-
-inline Rows first_rows(Rows rows, int count) {
-  rows.count = count;
   return rows;
 }
 

@@ -46,7 +46,9 @@ void run_into_runs(const Pass& pass, const View& input, const View& output, Aren
   for (int a = 0; a < kSpatialAxes; ++a) real = narrowed(real, a, pass.axis[a].real);
   if (real.shape.size() < output.shape.size()) pad(pass, output, arena);
   if (real.shape.size() == 0) return;
-  (pass.resamples ? resample : transfer)(pass, needed_part(pass, input, arena), real, arena);
+  const View needed = needed_part(pass, input, arena);
+  const auto step = !pass.resamples ? transfer : only_picks(pass, needed, real) ? pick : resample;
+  step(pass, needed, real, arena);
 }
 
 }  // namespace

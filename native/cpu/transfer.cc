@@ -29,11 +29,9 @@ class Worker {
 
   void run(const Band& band) const {
     const Rows from = rows_of(input_, band), to = rows_of(output_, band);
-    if (!mirrors_ && from.planes == to.planes && from.depth == to.depth) {
-      return writer_.write(from, to);
-    }
+    if (!mirrors_ && from.is_arranged_like(to)) return writer_.write(from, to);
     if (!normalizes_) return kernels().rearrange(from, mirrors_, to);
-    const Rows arranged = first_rows(arranged_, to.count);
+    const Rows arranged = arranged_.first(to.count);
     kernels().rearrange(from, mirrors_, arranged);
     writer_.write(arranged, to);
   }

@@ -32,9 +32,11 @@ Writer::Writer(const Pass& pass, const Rows& band, Arena& arena) : normalizes_(p
 
 void Writer::write(const Rows& from, const Rows& to) const {
   if (!normalizes_) return copy_rows(from, to);
-  if (to.dtype == DType::kFloat32) return kernels().normalize(from, table_, to);
+  if (from.dtype == DType::kUint8 || to.dtype == DType::kFloat32) {
+    return kernels().normalize(from, table_, to);
+  }
   kernels().normalize(from, table_, floats_);
-  kernels().convert(first_rows(floats_, to.count), to);
+  kernels().convert(floats_.first(to.count), to);
 }
 
 }  // namespace jax_dali

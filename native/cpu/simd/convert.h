@@ -6,7 +6,7 @@
 namespace jax_dali {
 namespace {
 
-template <class In>
+template <class In, class Out>
 void normalize_runs(const Rows from, const AffineTable table, const Rows to) {
   const int length = from.run_length(), last = length - kLanes, last_phase = last % from.depth;
   for (int plane = 0; plane < from.planes; ++plane) {
@@ -14,13 +14,15 @@ void normalize_runs(const Rows from, const AffineTable table, const Rows to) {
     const float* gains = table.gains + plane * (table.period + kLanes);
     for (int row = 0; row < from.count; ++row) {
       const In* in = from.run<In>(row, plane);
-      float* out = to.run<float>(row, plane);
+      Out* out = to.run<Out>(row, plane);
       const auto step = [&](int64_t i, int64_t phase) ALWAYS_INLINE {
-        store(out + i,
-              (load_floats(in + i) - load_floats(offsets + phase)) * load_floats(gains + phase));
+        store_floats(out + i, (load_floats(in + i) - load_floats(offsets + phase)) *
+                                  load_floats(gains + phase));
       };
       if (last < 0) {
-        for (int i = 0; i < length; ++i) out[i] = Affine{offsets[i], gains[i]}(to_float(in[i]));
+        for (int i = 0; i < length; ++i) {
+          out[i] = from_float<Out>(Affine{offsets[i], gains[i]}(to_float(in[i])));
+        }
         continue;
       }
       for (int64_t i = 0, phase = 0; i < last; i += kLanes) {
@@ -33,7 +35,11 @@ void normalize_runs(const Rows from, const AffineTable table, const Rows to) {
 }
 
 void normalize(const Rows& from, const AffineTable& table, const Rows& to) {
-  with_type(from.dtype, [&]<class In>(In) { normalize_runs<In>(from, table, to); });
+  if (from.dtype == DType::kUint8) {
+    with_type(to.dtype, [&]<class Out>(Out) { normalize_runs<uint8_t, Out>(from, table, to); });
+  } else {
+    with_type(from.dtype, [&]<class In>(In) { normalize_runs<In, float>(from, table, to); });
+  }
 }
 
 template <class Out>

@@ -3,8 +3,8 @@
 // kernels themselves have internal linkage.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include "cpu/kernels.h"
@@ -25,3 +25,5 @@
 
 #define ALWAYS_INLINE __attribute__((always_inline))
 #define UNROLL PRAGMA(GCC unroll 16)
+// GCC would unroll a short loop first, and then fail to vectorise it.
+#define KEEP_LOOP PRAGMA(GCC unroll 1)

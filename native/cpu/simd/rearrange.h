@@ -35,13 +35,8 @@ ALWAYS_INLINE inline void for_constants(Visitor&& visit) {
   visit(Constant<kCount - 1>());
 }
 
-// Shuffles of small elements are cheap only within 16 bytes.
-template <class T>
-constexpr int kGroupPixels = sizeof(T) < 4 ? 16 / sizeof(T) : kLanes;
-
-template <class T, Move kMove>
+template <class T, int kPixels, Move kMove>
 void move_groups(const Rows from, const Rows to) {
-  constexpr int kPixels = kGroupPixels<T>;
   using V = Vector<T, kPixels>;
   for (int row = 0; row < to.count; ++row) {
     cover<kPixels>(to.width, [&](int64_t x) ALWAYS_INLINE {
@@ -65,11 +60,11 @@ void move_groups(const Rows from, const Rows to) {
   }
 }
 
-template <class T, int kFrom, int kTo>
+template <class T, int kPixels, int kFrom, int kTo>
 void move_channels(const Rows& from, bool mirrors, const Rows& to) {
   const auto move = [&]<bool kFromPlanar, bool kToPlanar>() {
-    mirrors ? move_groups<T, Move{kFrom, kTo, kFromPlanar, kToPlanar, true}>(from, to)
-            : move_groups<T, Move{kFrom, kTo, kFromPlanar, kToPlanar, false}>(from, to);
+    mirrors ? move_groups<T, kPixels, Move{kFrom, kTo, kFromPlanar, kToPlanar, true}>(from, to)
+            : move_groups<T, kPixels, Move{kFrom, kTo, kFromPlanar, kToPlanar, false}>(from, to);
   };
   if (from.planes > 1) return move.template operator()<true, false>();
   if (to.planes > 1) return move.template operator()<false, true>();
@@ -99,26 +94,40 @@ Rows plane_of(Rows rows, int plane) {
   return rows;
 }
 
-template <class T>
-void rearrange_as(const Rows& from, bool mirrors, const Rows& to) {
-  if constexpr (sizeof(T) < 8) {
-    const auto is = [&](int a, int b) { return from.channels() == a && to.channels() == b; };
-    if (to.width < kGroupPixels<T>) return move_elements<T>(from, mirrors, to);
-    if (from.depth > 1 || to.depth > 1) {
-      if (is(3, 3)) return move_channels<T, 3, 3>(from, mirrors, to);
-      if (is(3, 4)) return move_channels<T, 3, 4>(from, mirrors, to);
-      if (is(4, 4)) return move_channels<T, 4, 4>(from, mirrors, to);
-    } else if (mirrors && from.planes == to.planes) {
-      for (int plane = 0; plane < to.planes; ++plane) {
-        move_groups<T, Move{1, 1, true, true, true}>(plane_of(from, plane), plane_of(to, plane));
-      }
-      return;
+void mirror_pixels(const Rows from, const Rows to) {
+  const int64_t bytes = to.pixel_bytes();
+  for (int row = 0; row < to.count; ++row) {
+    for (int x = 0; x < to.width; ++x) {
+      memcpy(to.run(row, 0) + x * bytes, from.run(row, 0) + (to.width - 1 - x) * bytes, bytes);
     }
+  }
+}
+
+// AVX2 cannot move small elements between the halves of a vector.
+template <class T, int kBytes = VECTOR_BYTES == 32 && sizeof(T) < 4 ? 16 : VECTOR_BYTES>
+void rearrange_as(const Rows& from, bool mirrors, const Rows& to) {
+  constexpr int kPixels = kBytes / sizeof(T);
+  if constexpr (kPixels > 16) {
+    if (to.width < kPixels) return rearrange_as<T, 16>(from, mirrors, to);
+  }
+  if (to.width < kPixels) return move_elements<T>(from, mirrors, to);
+  if (from.depth > 1 || to.depth > 1) {
+    const auto is = [&](int a, int b) { return from.channels() == a && to.channels() == b; };
+    if (is(3, 3)) return move_channels<T, kPixels, 3, 3>(from, mirrors, to);
+    if (is(3, 4)) return move_channels<T, kPixels, 3, 4>(from, mirrors, to);
+    if (is(4, 4)) return move_channels<T, kPixels, 4, 4>(from, mirrors, to);
+  } else if (mirrors && from.planes == to.planes) {
+    for (int plane = 0; plane < to.planes; ++plane) {
+      move_groups<T, kPixels, Move{1, 1, true, true, true}>(plane_of(from, plane),
+                                                            plane_of(to, plane));
+    }
+    return;
   }
   move_elements<T>(from, mirrors, to);
 }
 
 void rearrange(const Rows& from, bool mirrors, const Rows& to) {
+  if (mirrors && from.depth == to.depth && to.depth > 4) return mirror_pixels(from, to);
   switch (size_of(from.dtype)) {
     case 1:
       return rearrange_as<uint8_t>(from, mirrors, to);
@@ -127,7 +136,7 @@ void rearrange(const Rows& from, bool mirrors, const Rows& to) {
     case 4:
       return rearrange_as<uint32_t>(from, mirrors, to);
     default:
-      return rearrange_as<uint64_t>(from, mirrors, to);
+      return move_elements<uint64_t>(from, mirrors, to);
   }
 }
 

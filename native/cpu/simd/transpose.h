@@ -36,38 +36,53 @@ ALWAYS_INLINE inline void transpose(Floats (&block)[kLanes]) {
   transpose_groups<kLanes, 4>(block);
 }
 
-void to_columns(const Rows& rows, const Columns& to) {
-  const Rows from = rows;
+template <class In>
+void filter_runs_to_columns(const Rows from, const TapTable table, const Columns to) {
   for (int plane = 0; plane < from.planes; ++plane) {
+    const In* in[kFewTaps][kLanes];
+    for (int tap = 0; tap < table.taps; ++tap) {
+      for (int k = 0; k < kLanes; ++k) in[tap][k] = from.run<In>(table.input(k, tap), plane);
+    }
     Floats* out = reinterpret_cast<Floats*>(to.data) + plane * to.plane_stride;
-    for (int64_t i = 0; i < from.run_length(); i += kLanes) {
+    cover(from.run_length(), [&](int64_t i) ALWAYS_INLINE {
+      const auto term = [&](int k, int tap) ALWAYS_INLINE {
+        return table.weight(k, tap) * load_floats(in[tap][k] + i);
+      };
       Floats block[kLanes];
-      UNROLL for (int k = 0; k < kLanes; ++k) block[k] = load_floats(from.run<float>(k, plane) + i);
+      UNROLL for (int k = 0; k < kLanes; ++k) block[k] = term(k, 0);
+      for (int tap = 1; tap < table.taps; ++tap) {
+        UNROLL for (int k = 0; k < kLanes; ++k) block[k] += term(k, tap);
+      }
       transpose(block);
       UNROLL for (int k = 0; k < kLanes; ++k) out[i + k] = block[k];
-    }
+    });
   }
+}
+
+void filter_to_columns(const Rows& from, const TapTable& table, const Columns& to) {
+  from.dtype == DType::kUint8 ? filter_runs_to_columns<uint8_t>(from, table, to)
+                              : filter_runs_to_columns<float>(from, table, to);
 }
 
 // Four bytes travel through the transposition as one float.
 template <class Out>
 ALWAYS_INLINE inline Floats packed(const Floats* columns) {
   if constexpr (std::is_same_v<Out, float>) return *columns;
-  const auto byte = [&](int i) ALWAYS_INLINE { return rounded_to_bytes(columns[i]) << 8 * i; };
+  const auto byte = [&](int i) ALWAYS_INLINE { return rounded<uint8_t>(columns[i]) << 8 * i; };
   return Floats((byte(0) & 0xff) | byte(1) | byte(2) | byte(3));
 }
 
 template <class Out>
 void to_runs(const Columns from, const Rows to) {
-  constexpr int kPack = sizeof(float) / sizeof(Out);
+  constexpr int kPack = sizeof(float) / sizeof(Out), kStep = kLanes * kPack;
   for (int plane = 0; plane < to.planes; ++plane) {
     const Floats* in = reinterpret_cast<const Floats*>(from.data) + plane * from.plane_stride;
-    for (int64_t i = 0; i < to.run_length(); i += kLanes * kPack) {
+    cover<kStep>(max(to.run_length(), kStep), [&](int64_t i) ALWAYS_INLINE {
       Floats block[kLanes];
       UNROLL for (int k = 0; k < kLanes; ++k) block[k] = packed<Out>(in + i + k * kPack);
       transpose(block);
       UNROLL for (int k = 0; k < kLanes; ++k) store(to.run<Out>(k, plane) + i, block[k]);
-    }
+    });
   }
 }
 

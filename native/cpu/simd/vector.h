@@ -45,25 +45,37 @@ ALWAYS_INLINE inline V shuffle(V a, V b) {
   return shuffle<kSource>(a, b, std::make_integer_sequence<int, kSource.size()>());
 }
 
-// Each lane's lowest byte is `from_float<uint8_t>` of it. The next two are zero.
-ALWAYS_INLINE inline Words rounded_to_bytes(Floats value) {
-  const Floats low = {}, high = low + 255;
+// The low bits of each lane are `from_float<T>` of it. For uint8, the next two bytes are zero.
+template <class T>
+ALWAYS_INLINE inline Words rounded(Floats value) {
+  const Floats low = Floats{} + std::numeric_limits<T>::min();
+  const Floats high = Floats{} + std::numeric_limits<T>::max();
 #if VECTOR_BYTES == 64
   value = _mm512_maskz_min_ps(0xffff, _mm512_maskz_max_ps(0xffff, value, low), high);
 #elif VECTOR_BYTES == 32
   value = _mm256_min_ps(_mm256_max_ps(value, low), high);
+#elif defined(__x86_64__)
+  value = _mm_min_ps(_mm_max_ps(value, low), high);
 #else
   value = value > low ? value : low;
   value = value < high ? value : high;
 #endif
-  return Words(value + 0x1p23f);  // Floats of this size are integers.
+  // Floats from 2^23 to 2^24 are the integers.
+  return Words(value + (std::is_signed_v<T> ? 0x1.8p23f : 0x1p23f));
 }
 
 template <class T>
+constexpr bool kIsSmallInteger = std::is_integral_v<T> && sizeof(T) < 4 && !std::is_same_v<T, bool>;
+
+template <class T>
 ALWAYS_INLINE inline Floats load_floats(const T* from) {
-  float values[kLanes];
-  for (int i = 0; i < kLanes; ++i) values[i] = to_float(from[i]);
-  return load<Floats>(values);
+  if constexpr (kIsSmallInteger<T>) {
+    return __builtin_convertvector(__builtin_convertvector(load<Vector<T>>(from), Ints), Floats);
+  } else {
+    float values[kLanes];
+    KEEP_LOOP for (int i = 0; i < kLanes; ++i) values[i] = to_float(from[i]);
+    return load<Floats>(values);
+  }
 }
 
 ALWAYS_INLINE inline Floats load_floats(const float* from) { return load<Floats>(from); }
@@ -86,14 +98,16 @@ ALWAYS_INLINE inline Floats load_floats(const uint8_t* from) {
 
 template <class T>
 ALWAYS_INLINE inline void store_floats(T* to, Floats values) {
-  for (int i = 0; i < kLanes; ++i) to[i] = from_float<T>(values[i]);
+  if constexpr (kIsSmallInteger<T>) {
+    store(to, __builtin_convertvector(rounded<T>(values), Vector<T>));
+  } else {
+    float from[kLanes];
+    store(from, values);
+    KEEP_LOOP for (int i = 0; i < kLanes; ++i) to[i] = from_float<T>(from[i]);
+  }
 }
 
 ALWAYS_INLINE inline void store_floats(float* to, Floats values) { store(to, values); }
-
-ALWAYS_INLINE inline void store_floats(uint8_t* to, Floats values) {
-  store(to, __builtin_convertvector(rounded_to_bytes(values), Vector<uint8_t>));
-}
 
 ALWAYS_INLINE inline void store_floats(Bfloat16* to, Floats values) {
   const Words bits = Words(values), rounded = (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
@@ -101,6 +115,14 @@ ALWAYS_INLINE inline void store_floats(Bfloat16* to, Floats values) {
 }
 
 #if VECTOR_BYTES > 16
+ALWAYS_INLINE inline Floats load_floats(const Float16* from) {
+#if VECTOR_BYTES == 64
+  return _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from));
+#else
+  return _mm256_cvtph_ps(load<__m128i>(from));
+#endif
+}
+
 ALWAYS_INLINE inline void store_floats(Float16* to, Floats values) {
   // The instruction would keep a NaN's payload.
   values = values == values ? values : Floats(Words(values) & 0xffc00000);
@@ -120,14 +142,13 @@ ALWAYS_INLINE inline void cover(int count, Step&& step) {
   step(last);
 }
 
-// Calls `visit` with `count`, as a constant if it is at most `kMost`, so that its loops unroll.
+// Calls `visit` with `count`, from 1 to `kMost`, as a constant, so that its loops unroll.
 template <int kMost, class Visitor>
-ALWAYS_INLINE inline void with_count(int count, Visitor&& visit) {
-  if constexpr (kMost == 0) {
-    visit(count);
-  } else {
-    count == kMost ? visit(Constant<kMost>()) : with_count<kMost - 1>(count, visit);
+ALWAYS_INLINE inline void with_constant(int count, Visitor&& visit) {
+  if constexpr (kMost > 1) {
+    if (count < kMost) return with_constant<kMost - 1>(count, visit);
   }
+  visit(Constant<kMost>());
 }
 
 }  // namespace
