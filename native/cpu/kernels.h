@@ -35,6 +35,12 @@ struct Rows {
     return part;
   }
 
+  Rows row(int index) const {
+    Rows part = first(1);
+    part.data += index * row_stride;
+    return part;
+  }
+
   Rows columns(Interval kept) const {
     Rows part = *this;
     part.data += kept.begin * pixel_bytes();

@@ -30,14 +30,18 @@ struct Picker {
     const Rows from = rows_of(input, {band.frame, planes.input(band.z, 0), {}});
     const Rows to = rows_of(output, band);
     const int* sources = rows.from(band.rows.begin).inputs;
-    for (int plane = 0; plane < to.planes; ++plane) {
-      for (int row = 0; row < to.count; ++row) {
-        if (row > 0 && sources[row] == sources[row - 1]) {
-          memcpy(to.run(row, plane), to.run(row - 1, plane), to.run_bytes());
-        } else {
-          pick_run<1, 2, 3, 4, 6, 8, 12, 16>(from.run(sources[row], plane), columns.inputs,
-                                             to.width, to.pixel_bytes(), to.run(row, plane));
-        }
+    const bool reads_every_line = from.run_bytes() <= to.width * kCacheLine;
+    for (int row = 0; row < to.count; ++row) {
+      if (row > 0 && sources[row] == sources[row - 1]) {
+        copy_rows(to.row(row - 1), to.row(row));
+        continue;
+      }
+      if (reads_every_line && band.rows.begin + row + 1 < output.shape[kHeight]) {
+        prefetch(from, {sources[row + 1], sources[row + 1] + 1});
+      }
+      for (int plane = 0; plane < to.planes; ++plane) {
+        pick_run<1, 2, 3, 4, 6, 8, 12, 16>(from.run(sources[row], plane), columns.inputs, to.width,
+                                           to.pixel_bytes(), to.run(row, plane));
       }
     }
   }

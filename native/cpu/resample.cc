@@ -45,17 +45,6 @@ Columns columns_like(const Rows& rows, Arena& arena) {
   return {data, rows.planes, rows.depth, stride};
 }
 
-void prefetch_part(const Rows& rows, int part, int parts) {
-  const int64_t bytes = rows.run_bytes(), count = rows.count;
-  for (int row = count * part / parts, end = count * (part + 1) / parts; row < end; ++row) {
-    for (int plane = 0; plane < rows.planes; ++plane) {
-      const std::byte* run = rows.run(row, plane);
-      for (int64_t i = 0; i < bytes; i += kCacheLine) __builtin_prefetch(run + i, 0, 2);
-    }
-  }
-  asm volatile("");  // GCC drops calls to a function that only prefetches.
-}
-
 class Worker {
  public:
   Worker(const Plan& plan, Arena& arena)
@@ -96,7 +85,8 @@ class Worker {
   void filter(const Band& band, const Rows& to) const {
     const Rows ahead = next_inputs(band);
     for (int strip = 0; strip < plan_.strips; ++strip) {
-      prefetch_part(ahead, strip, plan_.strips);
+      const auto share = [&](int64_t strips) -> int { return ahead.count * strips / plan_.strips; };
+      prefetch(ahead, {share(strip), share(strip + 1)});
       const Interval outputs = plan_.strip(strip), inputs = inputs_of(plan_.columns, outputs);
       filter_down(source(band, inputs), band.rows);
       kernels_.filter_columns(inputs_, inputs.begin, plan_.columns.from(outputs.begin),
@@ -123,16 +113,14 @@ class Worker {
       return rows_of(plan_.input, {band.frame, table.input(0, 0), {}}).columns(columns);
     }
     const Interval needed = inputs_of(plan_.rows, band.rows);
-    Rows planes = rows_of(plan_.input, {band.frame, 0, needed}).columns(columns);
-    const int64_t next_row = planes.row_stride;
-    planes.row_stride = plan_.input.stride[kDepth] * size_of(planes.dtype);
-    Rows blended = blended_.first(1).columns({0, columns.size()});
-    for (int y = needed.begin; y < needed.end; ++y) {
-      kernels_.filter_rows(planes, table, blended);
-      planes.data += next_row, blended.data += blended.row_stride;
+    const Rows rows = rows_of(plan_.input, {band.frame, 0, needed}).columns(columns);
+    Rows blended = blended_.columns({0, columns.size()});
+    for (int y = 0; y < rows.count; ++y) {
+      Rows planes = rows.row(y);
+      planes.row_stride = plan_.input.stride[kDepth] * size_of(planes.dtype);
+      kernels_.filter_rows(planes, table, blended.row(y));
     }
-    blended.data -= needed.end * blended.row_stride;
-    return blended;
+    return blended.row(-needed.begin);
   }
 
   void filter_down(const Rows& from, Interval rows) const {

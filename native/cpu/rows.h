@@ -58,6 +58,17 @@ inline Rows scratch_like(Rows rows, DType dtype, int count, Arena& arena) {
   return rows;
 }
 
+inline void prefetch(const Rows& rows, Interval which) {
+  const int64_t bytes = rows.run_bytes();
+  for (int row = which.begin; row < which.end; ++row) {
+    for (int plane = 0; plane < rows.planes; ++plane) {
+      const std::byte* run = rows.run(row, plane);
+      for (int64_t i = 0; i < bytes; i += kCacheLine) __builtin_prefetch(run + i, 0, 2);
+    }
+  }
+  asm volatile("");  // GCC drops calls to a function that only prefetches.
+}
+
 inline void copy_rows(const Rows& from, const Rows& to) {
   const int64_t bytes = to.run_bytes();
   for (int plane = 0; plane < to.planes; ++plane) {

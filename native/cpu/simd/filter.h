@@ -6,7 +6,7 @@
 namespace jax_dali {
 namespace {
 
-// Adds taps [first, first + kTaps) to one run. The very first tap starts the sum.
+// Adds `kTaps` taps of the table's first output to one run, or starts its sums with them.
 template <class In, int kTaps, bool kStarts>
 void add_taps(const Rows& from, int plane, const TapTable& table, int first, float* out,
               int length) {
@@ -34,27 +34,18 @@ void add_taps(const Rows& from, int plane, const TapTable& table, int first, flo
   store(out + last, end);
 }
 
-// The taps of the table's first output, less those of no weight at either end.
-Interval weighty_taps(const TapTable& table) {
-  Interval taps{0, table.taps};
-  while (taps.size() > 1 && table.weight(0, taps.end - 1) == 0) --taps.end;
-  while (taps.size() > 1 && table.weight(0, taps.begin) == 0) ++taps.begin;
-  return taps;
-}
-
 template <class In>
 void filter_runs(const Rows& from, const TapTable& table, const Rows& to) {
   constexpr int kAtOnce = std::is_same_v<In, uint8_t> || std::is_same_v<In, float> ? 6 : 1;
+  const int odd = (table.taps - 1) % kAtOnce + 1;
   for (int row = 0; row < to.count; ++row) {
     const TapTable entry = table.from(row);
-    const Interval taps = weighty_taps(entry);
-    const int odd = (taps.size() - 1) % kAtOnce + 1;
     for (int plane = 0; plane < to.planes; ++plane) {
       float* out = to.run<float>(row, plane);
       with_constant<kAtOnce>(odd, [&]<int kTaps>(Constant<kTaps>) ALWAYS_INLINE {
-        add_taps<In, kTaps, true>(from, plane, entry, taps.begin, out, to.run_length());
+        add_taps<In, kTaps, true>(from, plane, entry, 0, out, to.run_length());
       });
-      for (int tap = taps.begin + odd; tap < taps.end; tap += kAtOnce) {
+      for (int tap = odd; tap < table.taps; tap += kAtOnce) {
         add_taps<In, kAtOnce, false>(from, plane, entry, tap, out, to.run_length());
       }
     }
