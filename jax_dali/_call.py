@@ -154,9 +154,13 @@ def on_cpu(call: Call, shapes: Any, operands: Sequence[jax.Array]) -> Sequence[j
 
 
 def on_cuda(call: Call, shapes: Any, operands: Sequence[jax.Array]) -> Sequence[jax.Array]:
-    if not call.has_cuda_kernel or _cuda.why_unavailable():
+    if not (call.has_cuda_kernel and _cuda.is_available_or_warn()):
         return by_callback(call, shapes, operands)
-    return on_cpu(call, shapes, operands)
+    workspace = _cuda.workspace(samples=shapes[-1].size)
+    *results, _ = jax.ffi.ffi_call(_cuda.target(call.kernel), [*shapes, workspace])(
+        *operands, config=np.array(call.config, np.int32), raises=call.raises
+    )
+    return results
 
 
 def by_callback(call: Call, shapes: Any, operands: Sequence[jax.Array]) -> Sequence[jax.Array]:

@@ -10,3 +10,5 @@ nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_DOMAIN jax_dali NB_SUPPRESS_
   kernels/image_chain.cc kernels/small_kernels.cc)
 target_link_libraries(_native PRIVATE codecs cpu_pass runtime)
 install(TARGETS _native LIBRARY DESTINATION jax_dali)
+
+add_subdirectory(cuda)

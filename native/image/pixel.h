@@ -21,18 +21,22 @@ HOST_DEVICE inline float filtered(const Axis& axis, int output, Read&& read) {
   return sum;
 }
 
-// Filters along depth, then height, then width.
-template <class In>
-HOST_DEVICE inline float resampled(const Pass& pass, const View& input, int frame, int z, int y,
-                                   int x, int channel) {
-  const In* data = reinterpret_cast<const In*>(input.data);
-  return filtered(pass.axis[kWidth], x, [&](int column) {
+// Filters `read(plane, row, column)` along depth, then height, then width, and normalises it.
+template <class Read>
+HOST_DEVICE inline float computed(const Pass& pass, int z, int y, int x, int channel, Read&& read) {
+  const float value = filtered(pass.axis[kWidth], x, [&](int column) {
     return filtered(pass.axis[kHeight], y, [&](int row) {
-      return filtered(pass.axis[kDepth], z, [&](int plane) {
-        return to_float(data[input.offset(frame, plane, row, column, channel)]);
-      });
+      return filtered(pass.axis[kDepth], z, [&](int plane) { return read(plane, row, column); });
     });
   });
+  return pass.normalization(channel)(rounded_to(pass.resampled, value));
+}
+
+// Where in `input` an element comes from, if the pass only moves it.
+HOST_DEVICE inline int64_t moved_from(const Pass& pass, const View& input, int frame, int z, int y,
+                                      int x, int channel) {
+  const auto at = [&](int a, int i) { return pass.axis[a].source[pass.axis[a].result[i]]; };
+  return input.offset(frame, at(kDepth, z), at(kHeight, y), at(kWidth, x), channel);
 }
 
 HOST_DEVICE inline bool is_padding(const Pass& pass, int z, int y, int x, int channel) {
@@ -50,17 +54,13 @@ template <class In, class Out>
 HOST_DEVICE inline Out element(const Pass& pass, const View& input, int frame, int z, int y, int x,
                                int channel) {
   if (is_padding(pass, z, y, x, channel)) return from_float<Out>(padding(pass, channel));
+  const In* data = reinterpret_cast<const In*>(input.data);
   if constexpr (std::is_same_v<In, Out>) {
-    if (pass.only_moves()) {
-      const auto at = [&](int a, int i) { return pass.axis[a].source[pass.axis[a].result[i]]; };
-      const int64_t offset =
-          input.offset(frame, at(kDepth, z), at(kHeight, y), at(kWidth, x), channel);
-      return reinterpret_cast<const In*>(input.data)[offset];
-    }
+    if (pass.only_moves()) return data[moved_from(pass, input, frame, z, y, x, channel)];
   }
-  const float value =
-      rounded_to(pass.resampled, resampled<In>(pass, input, frame, z, y, x, channel));
-  return from_float<Out>(pass.normalization(channel)(value));
+  return from_float<Out>(computed(pass, z, y, x, channel, [&](int plane, int row, int column) {
+    return to_float(data[input.offset(frame, plane, row, column, channel)]);
+  }));
 }
 
 }  // namespace jax_dali
