@@ -107,7 +107,7 @@ install_package() {
 enter_environment() {
   unless_done environment "$venv" create_environment
   PATH=$venv/bin:$PATH python=$venv/bin/python
-  unless_done "requirements-$1" "$(requirements "$@")" install_requirements "$@"
+  unless_done "requirements-$(tr " " - <<<"$*")" "$(requirements "$@")" install_requirements "$@"
 }
 
 set_up() {
