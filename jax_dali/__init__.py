@@ -7,6 +7,7 @@ from jax_dali._iterator import Iterator, iterator
 from jax_dali._node import DataNode
 from jax_dali._operator import PerSample, operator
 from jax_dali._ragged import Ragged
+from jax_dali._subscripts import newaxis
 from jax_dali.pipeline import Pipeline, pipeline_def
 
 __version__ = "0.1.0"
@@ -22,6 +23,7 @@ __all__ = [
     "fn",
     "iterator",
     "math",
+    "newaxis",
     "operator",
     "pipeline_def",
     "schema",

@@ -1,4 +1,4 @@
-"""Turns a program's batched nodes into what users get: JAX arrays, or DALI's tensor lists."""
+"""Turns a program's outputs into what users get: JAX arrays, or DALI's tensor lists."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from jax_dali._chain import Launch
 from jax_dali._errors import raise_if_failed
-from jax_dali._node import DataNode, plain_array
+from jax_dali._node import Batched, plain_array
 from jax_dali._program import Device, Program
 from jax_dali._ragged import Ragged, unpadded
 from jax_dali._schedule import Span
@@ -40,16 +40,14 @@ def default_device() -> Device:
 
 
 def as_arrays(program: Program, span: Span, device: Device, sharding: Any = None) -> Unchecked:
-    nodes, (host_statuses, *statuses) = program.start(span, device, wide=False)
+    nodes, (host_statuses, *statuses) = program.start(span, device, for_run=False)
     raise_if_failed(host_statuses)
     with jax.default_device(device), jax.enable_x64(program.settings.x64):
-        batch = assemble(
-            program, [DataNode.of(_array(x.value, program, span), x.spec) for x in nodes]
-        )
+        batch = assemble(program, [Batched(_array(x.value, program, span), x.spec) for x in nodes])
         return Unchecked(batch if sharding is None else jax.device_put(batch, sharding), statuses)
 
 
-def assemble(program: Program, nodes: Sequence[DataNode]) -> Any:
+def assemble(program: Program, nodes: Sequence[Batched]) -> Any:
     """The structure that the body returned."""
     leaves = [x.spec.enum.wrap(x.value) if x.spec.enum else x.value for x in nodes]
     return program.traced.tree.unflatten(leaves)
@@ -58,10 +56,10 @@ def assemble(program: Program, nodes: Sequence[DataNode]) -> Any:
 def element_spec(program: Program) -> Any:
     size = program.settings.batch_size
 
-    def describe(spec: Spec) -> DataNode:
+    def describe(spec: Spec) -> Batched:
         data = jax.ShapeDtypeStruct((size, *spec.shape), plain_dtype(spec.dtype))
         shapes = jax.ShapeDtypeStruct((size, len(spec.shape)), np.int32)
-        return DataNode.of(
+        return Batched(
             data if spec.is_fixed else Ragged(data, shapes, spec.layout, spec.shape), spec
         )
 
@@ -79,7 +77,7 @@ def _array(value: Any, program: Program, span: Span) -> Any:
 
 
 def as_tensor_lists(program: Program, span: Span, device: Device) -> Any:
-    nodes, statuses = program.start(span, device, wide=True)
+    nodes, statuses = program.start(span, device, for_run=True)
     Unchecked(None, statuses).checked()
     lists = [TensorList(_samples(node.value, program, span), node.spec) for node in nodes]
     batch = program.traced.tree.unflatten(lists)

@@ -23,7 +23,7 @@ from jax_dali._task import Task, Work, as_node, branch_p, is_recording
 def cond(
     condition: Any, if_true: Callable[..., Any], if_false: Callable[..., Any], *operands: Any
 ) -> Any:
-    """`if_true(*operands)` for the samples whose `condition` is nonzero, else `if_false(*operands)`.
+    """For each sample, `if_true(*operands)` if `condition` is nonzero, or `if_false(*operands)`.
 
     The branches return the same structure, types and ranks; their sizes may differ. A sample
     neither pays for, nor fails in, the native stages of the branch that it does not take.

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import dataclasses
-import math
 from typing import Any, NamedTuple
 
 import jax
 import numpy as np
 
 from jax_dali._call import Call
-from jax_dali._constants import DALIDataType, DALIImageType, DType
+from jax_dali._constants import DALIDataType, DALIImageType
 from jax_dali._dataset import Dataset
 from jax_dali._errors import raise_if_failed
 from jax_dali._layout import native_positions
-from jax_dali._ragged import Ragged, padded_shape, unpadded
+from jax_dali._ragged import Ragged, aligned_zeros, padded_shape, unpadded
 from jax_dali._sample import current_sample
 from jax_dali._spec import STATIC, Spec
 from jax_dali._stages import Stage, Stages
@@ -120,7 +119,7 @@ class Launch:
     def to_ragged(self, count: int, threads: int) -> Ragged:
         shapes = self._measure(count, threads)
         shape = (count, *padded_shape(self.spec, shapes.max(axis=0), count))
-        data = _aligned_zeros(shape, self.spec.dtype)
+        data = aligned_zeros(shape, self.spec.dtype)
         self._fill([unpadded(*pair) for pair in zip(data, shapes.tolist(), strict=True)], threads)
         return Ragged(data, shapes, self.spec.layout, self.spec.shape)
 
@@ -139,11 +138,3 @@ class Launch:
         call = dataclasses.replace(self.computing, threads=threads, raises=False)
         call.fill(self._first(len(samples)), [samples, shapes, statuses])
         raise_if_failed(statuses)
-
-
-def _aligned_zeros(shape: tuple[int, ...], dtype: DType) -> np.ndarray[Any, Any]:
-    """JAX adopts an aligned array instead of copying it, so the padding is never touched."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    start = -memory.ctypes.data % 64
-    return memory[start : start + size].view(dtype).reshape(shape)

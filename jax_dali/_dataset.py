@@ -18,6 +18,7 @@ class Dataset:
     """Compiled programs refer to it by `hash`, which depends on its content alone."""
 
     hash: int
+    length: int
     records: _native.Dataset = dataclasses.field(compare=False, repr=False)
 
     @staticmethod
@@ -28,19 +29,19 @@ class Dataset:
             culprit = next(name for name in names if "\0" in name)
             raise ValueError(f"the file name {culprit!r} holds a zero byte")
         digest = _hash(b"files", folder, listing)
-        return Dataset(digest, _native.files(digest, folder, listing))
+        return Dataset(digest, len(names), _native.files(digest, folder, listing))
 
     @staticmethod
     def of_rows(table: np.ndarray[Any, Any]) -> Dataset:
         """One record per row."""
         data = table.tobytes()
         digest = _hash(b"rows", b"%d" % len(table), data)
-        return Dataset(digest, _native.table(digest, data, len(table)))
+        return Dataset(digest, len(table), _native.table(digest, data, len(table)))
 
     def names(self) -> Dataset:
         """Its records' names, as records."""
         digest = _hash(b"names", b"%d" % self.hash)
-        return Dataset(digest, _native.names(digest, self.records))
+        return Dataset(digest, self.length, _native.names(digest, self.records))
 
 
 def _hash(*parts: bytes) -> int:

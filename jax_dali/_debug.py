@@ -12,13 +12,13 @@ import jax.numpy as jnp
 import numpy as np
 
 from jax_dali._graph import Graph
-from jax_dali._node import DataNode
+from jax_dali._node import Batched, DataNode
 from jax_dali._order import Order
 from jax_dali._place import Numbering, Peers
 from jax_dali._program import Device, Program
 from jax_dali._sample import Debugger
 from jax_dali._schedule import Span
-from jax_dali._source import batched_node
+from jax_dali._source import batched
 from jax_dali._spec import common_spec
 from jax_dali._task import Task
 from jax_dali._tracing import Traced, output_nodes
@@ -41,16 +41,16 @@ class DebugProgram(Program):
     def inline(self, step: jax.Array) -> NoReturn:
         raise TypeError("a pipeline with debug=True runs eagerly, so not inside jax.jit")
 
-    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[DataNode], list[Any]]:
+    def start(self, span: Span, device: Device, for_run: bool) -> tuple[list[Batched], list[Any]]:
         batch = _Batch(self, span, self._supplied.pop(span.step, {}))
         with jax.default_device(device):
             rows = [batch.run(index)[0] for index in range(span.size)]
             return [_stacked(column) for column in zip(*rows, strict=True)], [0]
 
 
-def _stacked(nodes: Sequence[DataNode]) -> DataNode:
+def _stacked(nodes: Sequence[DataNode]) -> Batched:
     samples = [np.asarray(node.exact().computed().value) for node in nodes]
-    return batched_node("the body", samples, common_spec([x.spec for x in nodes]), len(nodes))
+    return batched("the body", samples, common_spec([x.spec for x in nodes]), len(nodes))
 
 
 class _Lazy(dict[Any, Any]):

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+import jax
 import numpy as np
 
 from jax_dali import _native
@@ -18,7 +19,7 @@ class BadSampleError(RuntimeError):
 
 def raise_if_failed(statuses: Any) -> None:
     """Takes the status of each sample of a batch."""
-    statuses = np.asarray(statuses)
+    statuses = np.asarray(jax.block_until_ready(statuses))  # Ctrl-C can end this kind of wait.
     if not statuses.any():
         return
     distinct = dict.fromkeys(statuses[statuses != 0].tolist())

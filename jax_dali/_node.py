@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn, TypeAlias
 
@@ -16,7 +17,7 @@ from jax_dali._node_operators import NodeOperators
 from jax_dali._printing import show
 from jax_dali._ragged import Ragged, unpadded
 from jax_dali._sample import current_sample, is_tracing
-from jax_dali._spec import Spec, plain_dtype
+from jax_dali._spec import STATIC, Spec, plain_dtype
 
 # An int where all samples agree, else an int32 scalar.
 Extents: TypeAlias = tuple[Any, ...]
@@ -36,8 +37,6 @@ class DataNode(NodeOperators):
     spec: Spec
     # Gives the name of the file that the value came from, as a node of bytes.
     origin: Callable[[], DataNode] | None = None
-
-    __array_priority__ = 1000
 
     def __init__(self, value: Any, layout: str = "") -> None:
         value, enum = _without_enum(value)
@@ -65,7 +64,11 @@ class DataNode(NodeOperators):
 
     @classmethod
     def tree_unflatten(cls, spec: Spec, leaves: tuple[Any]) -> DataNode:
-        return cls.of(leaves[0], spec)
+        (value,) = leaves
+        if spec.is_fixed and isinstance(value, jax.Array) and value.shape != spec.shape:
+            layout = spec.layout if value.ndim == len(spec.shape) else ""
+            spec = spec.replace(shape=value.shape, layout=layout)  # As `vmap` and `scan` do.
+        return cls.of(value, spec)
 
     @property
     def dtype(self) -> DType:
@@ -128,7 +131,7 @@ class DataNode(NodeOperators):
             raise TypeError(
                 f"jnp needs a fixed size, but this value of {self.spec} varies from sample to "
                 "sample. Resize or crop it first, use the operators of fn, or pad it with "
-                "fn.to_ragged(x, max_shape=...)"
+                "fn.to_ragged(x, max_shape=...). In arithmetic with a JAX array, put it on the left"
             )
         return narrowed(self.computed().value)
 
@@ -163,6 +166,15 @@ class DataNode(NodeOperators):
             return repr(self)
         node = self.exact().computed()
         return f"DataNode({node.spec},\n{show(node.value, node.spec.enum)})"
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass(frozen=True, eq=False)
+class Batched:
+    """A node's value with a batch axis on each of its arrays, and the spec of one sample."""
+
+    value: Any
+    spec: Spec = dataclasses.field(metadata=STATIC)
 
 
 # An operator's input or output: a node in a pipeline's body, and a plain array outside.

@@ -14,8 +14,8 @@ from jax_dali._errors import suggestion
 from jax_dali._node import DataNode, narrowed
 from jax_dali._ragged import Ragged
 from jax_dali._sample import is_tracing, needs_bound
-from jax_dali._task import as_node, in_body
-from jax_dali._tuning import OPERATOR_TUNING
+from jax_dali._task import as_node, in_body, is_recording
+from jax_dali._tuning import OLD_NAMES, OPERATOR_TUNING
 from jax_dali.schema import BACKENDS, Schema, register
 
 P = ParamSpec("P")
@@ -99,9 +99,15 @@ def _call(schema: Schema, inputs: tuple[Any, ...], arguments: dict[str, Any]) ->
 
 def for_caller(results: Any, inputs: tuple[Any, ...]) -> Any:
     """Nodes in a body, or if an input was a node; otherwise plain arrays."""
-    if in_body() or any(isinstance(value, DataNode) for value in inputs):
+    if is_recording():
         return results
-    return jax.tree.map(_plain, results, is_leaf=lambda x: isinstance(x, DataNode))
+    keeps_nodes = in_body() or any(isinstance(value, DataNode) for value in inputs)
+    finish = _settled if keeps_nodes else _plain
+    return jax.tree.map(
+        lambda x: finish(x) if isinstance(x, DataNode) else x,
+        results,
+        is_leaf=lambda x: isinstance(x, DataNode),
+    )
 
 
 def _checked_inputs(schema: Schema, inputs: tuple[Any, ...]) -> list[DataNode]:
@@ -123,6 +129,8 @@ def _checked_arguments(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"device must be one of {BACKENDS}, but got {device!r}")
     kept = {}
     for name, value in given.items():
+        if name not in schema.arguments and OLD_NAMES.get(name) in schema.arguments.keys() - given:
+            name = OLD_NAMES[name]
         if name not in schema.arguments:
             if name in OPERATOR_TUNING:
                 continue
@@ -144,9 +152,14 @@ def _varies(value: Any) -> bool:
     return any(issubclass(kind, DataNode | jax.core.Tracer) for kind in set(map(type, leaves)))
 
 
-def _plain(result: Any) -> Any:
-    if not isinstance(result, DataNode):
-        return result
+def _settled(result: DataNode) -> DataNode:
+    """A node of fixed size holds an array, so that it can leave a `vmap`."""
+    node = result.computed() if result.spec.is_fixed else result
+    node.origin = result.origin
+    return node
+
+
+def _plain(result: DataNode) -> Any:
     spec = result.spec
     if spec.is_fixed:
         return spec.enum.wrap(result.array()) if spec.enum else result.array()

@@ -38,7 +38,7 @@ class Place:
     valid: jax.Array
     # The epoch and position for each reader. The first also keys the random draws.
     readers: Mapping[Order, tuple[jax.Array, jax.Array]]
-    # This sample's nodes from each `Task.supply`.
+    # This sample's share of each `Task.supply`.
     supplied: Mapping[Any, Sequence[Any]]
     peers: Peers = dataclasses.field(default_factory=Peers)
 

@@ -59,9 +59,8 @@ class Prefetcher(Generic[Item, Made]):
             del future  # A failure's traceback would keep this frame, and so itself, alive.
 
     def close(self) -> None:
+        """Does not wait: a thread ends once it has finished the item that it is on."""
         self._stop()
-        for thread in self._threads:
-            thread.join()
 
     def _fill(self, count: int) -> None:
         while len(self._ahead) < count and (item := next(self._items, None)) is not None:

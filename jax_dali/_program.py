@@ -13,7 +13,7 @@ import numpy as np
 from jax_dali import _cuda
 from jax_dali._chain import Chain
 from jax_dali._graph import Graph, Step, Value
-from jax_dali._node import DataNode
+from jax_dali._node import Batched, DataNode
 from jax_dali._place import BATCH_AXIS
 from jax_dali._ragged import Ragged, padded_shape
 from jax_dali._sample import needs_bound
@@ -30,7 +30,7 @@ Bounds = tuple[tuple[int, ...], ...]
 class Result(NamedTuple):
     outputs: list[Any]
     statuses: Any  # Each sample's first failure.
-    padded: list[DataNode]  # For each value that was padded: its spec, and its largest extents.
+    padded: list[Batched]  # For each value that was padded: its spec, and its largest extents.
 
 
 class Program:
@@ -43,7 +43,7 @@ class Program:
         wide = any(isinstance(x.action, Task) and x.action.needs_x64(x.specs) for x in steps)
         self._x64 = wide or settings.x64
 
-    def inline(self, step: jax.Array) -> list[DataNode]:
+    def inline(self, step: jax.Array) -> list[Batched]:
         """A batch's outputs, as part of the caller's own trace."""
         for spec in self.traced.specs:
             if not spec.is_fixed:
@@ -53,17 +53,17 @@ class Program:
         size = self.settings.batch_size
         cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
         window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
-        return self._as_nodes(
-            _map(self._finished(wide=False), self.settings, window, {}, None).outputs
+        return self._with_specs(
+            _map(self._finished(for_run=False), self.settings, window, {}, None).outputs
         )
 
-    def start(self, span: Span, device: Device, wide: bool) -> tuple[list[DataNode], list[Any]]:
+    def start(self, span: Span, device: Device, for_run: bool) -> tuple[list[Batched], list[Any]]:
         """Dispatches a batch. Returns its outputs as batched nodes, and each stage's statuses.
 
-        With `wide`, 64-bit values stay so.
+        With `for_run`, 64-bit values stay so, and padding may hold anything.
         """
         host = jax.local_devices(backend="cpu")[0]
-        outputs, stages = self._plan(device != host, _cuda.runs_kernels(device), wide)
+        outputs, stages = self._plan(device != host, _cuda.runs_kernels(device), for_run)
         window, statuses = Window.of(span, self.settings), []
         values: dict[Value, Any] = {}
         for stage, place in zip(stages, (host, device), strict=False):
@@ -74,18 +74,18 @@ class Program:
             values.update(zip(stage.graph.outputs, result.outputs, strict=True))
             statuses.append(result.statuses)
             window = window._replace(supplied=())
-        return self._as_nodes([values[value] for value in outputs]), statuses
+        return self._with_specs([values[value] for value in outputs]), statuses
 
-    def _as_nodes(self, outputs: Sequence[Any]) -> list[DataNode]:
+    def _with_specs(self, outputs: Sequence[Any]) -> list[Batched]:
         pairs = zip(outputs, self.traced.specs, strict=True)
-        return [x if isinstance(x, DataNode) else DataNode.of(x, spec) for x, spec in pairs]
+        return [x if isinstance(x, Batched) else Batched(x, spec) for x, spec in pairs]
 
     def _plan(
-        self, splits: bool, device_runs_kernels: bool, wide: bool
+        self, splits: bool, device_runs_kernels: bool, for_run: bool
     ) -> tuple[tuple[Value, ...], list[_Compiled]]:
-        key = splits, device_runs_kernels, wide
+        key = splits, device_runs_kernels, for_run
         if key not in self._plans:
-            graph = self._finished(wide)
+            graph = self._finished(for_run)
             first, *rest = graph.split(device_runs_kernels) if splits else [graph]
             stages = [_Compiled(first, (), self.settings)]
             for second in rest:
@@ -94,11 +94,11 @@ class Program:
             self._plans.setdefault(key, (graph.outputs, stages))
         return self._plans[key]
 
-    def _finished(self, wide: bool) -> Graph:
+    def _finished(self, for_run: bool) -> Graph:
         """The graph, with a last step for each output."""
         graph = self.traced.graph
         last = [
-            Step((value,), (Value(),), _finisher(spec, wide), (spec,))
+            Step((value,), (Value(),), _finisher(spec, for_run), (spec,))
             for value, spec in zip(graph.outputs, self.traced.specs, strict=True)
         ]
         return Graph((*graph.steps, *last), tuple(step.outputs[0] for step in last))
@@ -128,7 +128,7 @@ class _Compiled:
                 return result
             self._pads = True
 
-    def _bounds(self, padded: Sequence[DataNode]) -> Bounds:
+    def _bounds(self, padded: Sequence[Batched]) -> Bounds:
         return tuple(padded_shape(x.spec, x.value.tolist(), self._batch_size) for x in padded)
 
 
@@ -142,9 +142,11 @@ def _map(
         padded: list[tuple[Spec, jax.Array]] = []
         gathering = {"statuses": statuses, "padded": padded, "bounds": bounds}
         with window.sample(index, settings).running(**({} if bounds is None else gathering)):
-            outputs = graph.evaluate(dict(zip(known, arrays, strict=True)))
+            inputs = [DataNode.of(x.value, x.spec) if isinstance(x, Batched) else x for x in arrays]
+            outputs = graph.evaluate(dict(zip(known, inputs, strict=True)))
+        outputs = [Batched(x.value, x.spec) if isinstance(x, DataNode) else x for x in outputs]
         status = functools.reduce(lambda a, b: jnp.where(a, a, b), statuses, jnp.int32(0))
-        return Result(outputs, status, [DataNode.of(extents, spec) for spec, extents in padded])
+        return Result(outputs, status, [Batched(extents, spec) for spec, extents in padded])
 
     with jax.enable_x64(settings.x64), no_mesh():
         indices = jnp.arange(settings.batch_size, dtype=jnp.int32)
@@ -153,16 +155,18 @@ def _map(
         return result._replace(padded=jax.tree.map(lambda x: x.max(axis=0), result.padded))
 
 
-def _finisher(spec: Spec, wide: bool) -> Any:
+def _finisher(spec: Spec, for_run: bool) -> Any:
     if not spec.is_fixed:
-        return Task("output", _finish_ragged, (spec,), Work.HOST)
-    if wide:
+        return Task(
+            "output", functools.partial(_finish_ragged, zeroes=not for_run), (spec,), Work.HOST
+        )
+    if for_run:
         return Task("output", lambda node: [node.computed()], (spec,))
     return lambda array: [jnp.asarray(array)]
 
 
-def _finish_ragged(node: DataNode) -> list[DataNode]:
+def _finish_ragged(node: DataNode, zeroes: bool) -> list[DataNode]:
     if isinstance(node.value, Chain):
         return [DataNode.of(node.value.launch(), node.spec)]
     ragged = Ragged(node.value.data, node.value.shapes, node.layout, node.spec.shape)
-    return [DataNode.of(ragged.zeroed(), node.spec)]
+    return [DataNode.of(ragged.zeroed() if zeroes else ragged, node.spec)]

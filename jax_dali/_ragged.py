@@ -9,7 +9,9 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
+from jax_dali._constants import DType
 from jax_dali._spec import STATIC, Shape, Spec
 
 MAX_PADDED_BYTES = 1 << 33
@@ -71,3 +73,11 @@ def padded_shape(spec: Spec, largest: Iterable[int], batch_size: int) -> tuple[i
             "resize or crop them first, or use a smaller batch"
         )
     return shape
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DType) -> np.ndarray[Any, Any]:
+    """JAX adopts an aligned array instead of copying it, so the padding is never touched."""
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(shape)

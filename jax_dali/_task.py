@@ -19,7 +19,7 @@ import numpy as np
 from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
-from jax_dali._node import DataNode
+from jax_dali._node import Batched, DataNode
 from jax_dali._order import Order
 from jax_dali._ragged import Ragged
 from jax_dali._sample import alone, current_sample, is_tracing, needs_bound
@@ -60,8 +60,8 @@ class Task:
     draws: bool = False  # It needs a `draw_number` of its own.
     order: Order | None = None  # It is a reader.
     pads_last_batch: bool = False
-    # It takes data from Python: given a step and a batch size, this returns the batched nodes.
-    supply: Callable[[int, int], list[DataNode]] | None = None
+    # It takes data from Python: given a step and a batch size, this returns its outputs.
+    supply: Callable[[int, int], list[Batched]] | None = None
 
     def __call__(self, *inputs: DataNode) -> list[DataNode]:
         outputs = self._record(inputs) if is_recording() else self._run_now(inputs)

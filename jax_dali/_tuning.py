@@ -19,3 +19,6 @@ OPERATOR_TUNING = frozenset(
     split_stages temp_buffer_hint tensor_init_bytes use_chunk_allocator
     """.split()
 )
+
+# Deprecated in DALI, and still common in its users' programs.
+OLD_NAMES = {"output_dtype": "dtype"}

@@ -41,7 +41,7 @@ class Window(NamedTuple):
 
     cursors: Any  # One for each of `Settings.walks`.
     counts: Any  # int32: the step, the valid samples and the size.
-    supplied: Any = ()  # Batched nodes from each of `Settings.supplies`.
+    supplied: Any = ()  # A list of `Batched` from each of `Settings.supplies`.
 
     @staticmethod
     def of(span: Span, settings: Settings) -> Window:

@@ -69,9 +69,9 @@ class Pipeline:
         self._block = contextlib.ExitStack()
 
     def define_graph(self) -> Any:
-        """The body, for a subclass to override. It describes one sample, and returns its outputs."""
+        """The body, for a subclass to override. It returns the outputs of one sample."""
         raise TypeError(
-            "the pipeline has no outputs; use pipeline_def, call set_outputs, or override define_graph"
+            "the pipeline has no outputs; use pipeline_def, set_outputs or define_graph"
         )
 
     def __enter__(self) -> Self:

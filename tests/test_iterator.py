@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from jax_dali import fn, iterator
 from jax_dali._order import Order
@@ -169,8 +170,6 @@ print("running", flush=True)
     ],
 )
 def test_the_process_ends_cleanly_in_mid_batch(tmp_path, ending, code, error):
-    from PIL import Image
-
     Image.new("RGB", (1500, 1500)).save(path := tmp_path / "large.tiff", compression="tiff_lzw")
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -20,7 +20,9 @@ from support import assert_same, joined, numbered, pipeline
 
 @pytest.mark.parametrize("length", [1, 2, 17, 256, 1025])
 def test_each_epoch_is_a_fresh_permutation(length):
-    epochs = np.reshape(pipeline(lambda: numbered(length, random_shuffle=True), 3 * length)(0), (3, -1))
+    epochs = np.reshape(
+        pipeline(lambda: numbered(length, random_shuffle=True), 3 * length)(0), (3, -1)
+    )
     np.testing.assert_array_equal(np.sort(epochs), [range(length)] * 3)
     assert length < 3 or len({epoch.tobytes() for epoch in epochs}) == 3
 

@@ -40,7 +40,9 @@ def test_jit_scan_vmap_and_run_agree_with_eager_calls(pipe):
 
 @pytest.mark.parametrize(("batch_size", "threads"), [(1, 1), (3, 2), (24, 5)])
 def test_samples_depend_on_neither_batch_size_nor_threads(pipe, photos, batch_size, threads):
-    other = pipeline(lambda: thumbnails(photos, random_shuffle=True), batch_size, num_threads=threads)
+    other = pipeline(
+        lambda: thumbnails(photos, random_shuffle=True), batch_size, num_threads=threads
+    )
     assert_same(joined(map(other, range(24 // batch_size))), joined(map(pipe, range(6))))
 
 
@@ -203,7 +205,9 @@ def test_the_example_on_imagenet(data):
         jpeg, label = fn.readers.file(file_root=root, random_shuffle=True)
         image = fn.random_resized_crop(fn.decoders.image(jpeg), size=(224, 224))
         mirror = fn.random.coin_flip()
-        image = fn.crop_mirror_normalize(image, mirror=mirror, mean=mean, std=std, output_layout="HWC")
+        image = fn.crop_mirror_normalize(
+            image, mirror=mirror, mean=mean, std=std, output_layout="HWC"
+        )
         return {"image": image, "label": jnp.squeeze(label)}
 
     mesh = jax.sharding.Mesh(jax.devices("cpu"), ["data"])
@@ -219,7 +223,11 @@ def test_the_example_on_imagenet(data):
 def test_run_gives_files_and_images_their_own_sizes(photos):
     def body():
         jpeg, _ = fn.readers.file(file_root=photos)
-        return jpeg, fn.decoders.image(jpeg), fn.get_property(fn.decoders.image(jpeg), key="source_info")
+        return (
+            jpeg,
+            fn.decoders.image(jpeg),
+            fn.get_property(fn.decoders.image(jpeg), key="source_info"),
+        )
 
     for contents, image, name in zip(*map(samples, pipeline(body, 11).run()), strict=True):
         path = photos / name.tobytes().decode()

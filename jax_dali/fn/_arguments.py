@@ -25,7 +25,7 @@ def as_array(name: str, value: Any, dtype: Any = None) -> Any:
         parts = [as_array(name, part, dtype) for part in value]
         return (np if is_constant(*parts) else jnp).asarray(parts, dtype)
     if isinstance(value, DataNode) and value.spec.is_fixed:
-        value = value.array()
+        value = value.value if isinstance(value.value, np.ndarray) else value.array()
     elif isinstance(value, Enum):
         value = value.value
     elif isinstance(value, DataNode):

@@ -63,7 +63,7 @@ def _normalized(
     )
 
 
-@operator
+@operator(native=True, sequences=True, volumes=True)
 def crop(
     image: Tensor,
     /,
@@ -114,7 +114,7 @@ def crop(
     return window.apply_with(image, lambda x: _normalized(x, result_type, image_layout(x.spec)))
 
 
-@operator
+@operator(native=True, sequences=True, volumes=True)
 def flip(
     image: Tensor,
     /,
@@ -138,7 +138,7 @@ def flip(
     return flipped(image, *map(number, flags, flags.values()))
 
 
-@operator
+@operator(native=True, sequences=True, volumes=True)
 def crop_mirror_normalize(
     image: Tensor,
     /,
@@ -169,6 +169,8 @@ def crop_mirror_normalize(
     >>> fn.crop_mirror_normalize(jnp.ones((4, 6, 3), jnp.uint8), crop=(2, 2), std=2).shape
     (3, 2, 2)
 
+    Other arguments are as in `crop`.
+
     Args:
         mirror: Nonzero to swap left and right.
         mean: For all channels or for each, in the input's units.
@@ -179,9 +181,6 @@ def crop_mirror_normalize(
         output_layout: The order of the result's axes; "" keeps the input's.
         pad_output: Adds channels, up to a power of two. They hold `fill_values` if
             `out_of_bounds_policy` pads, and otherwise zeros.
-
-    Shares:
-        crop
     """
     extents, position = (crop_d, crop_h, crop_w), (crop_pos_z, crop_pos_y, crop_pos_x)
     overhang = Overhang.of(out_of_bounds_policy)
@@ -201,7 +200,7 @@ def crop_mirror_normalize(
     return flipped(image, 0, 0, number("mirror", mirror))
 
 
-@operator
+@operator(backends=("cpu",), native=True)
 def random_crop_generator(
     shape: Tensor,
     /,

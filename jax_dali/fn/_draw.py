@@ -35,7 +35,10 @@ def draw_key(seed: int | None, key: Any) -> jax.Array:
             raise ValueError("seed and key exclude each other")
         key = jnp.asarray(key)
         typed = jnp.issubdtype(key.dtype, jax.dtypes.prng_key)
-        return key if typed else jax.random.wrap_key_data(key)
+        key = key if typed else jax.random.wrap_key_data(key)
+        if key.shape:
+            raise ValueError(f"key must be one key, but got {key.shape} of them; use jax.vmap")
+        return key
 
     def derive() -> list[DataNode]:
         place = current_sample().placed()
@@ -53,7 +56,7 @@ def random_window_fields(
     for name, (low, high) in {"random_area": areas, "random_aspect_ratio": ratios}.items():
         if not (0 <= low <= high < np.inf and (low > 0 or name == "random_area")):
             raise ValueError(f"{name} must be a positive range, but got [{low}, {high}]")
-    if not 0 <= attempts <= 10_000:
-        raise ValueError(f"num_attempts must be from 0 to 10000, but got {attempts}")
+    if attempts not in range(10_001):
+        raise ValueError(f"num_attempts must be an integer from 0 to 10000, but got {attempts}")
     # The low bits, as `jax.random.key(n)` puts a small n there.
     return [areas, ratios, attempts, jax.random.key_data(key)[-2:] & np.uint32(0xFFFFFF)]

@@ -43,7 +43,7 @@ def shape_of(node: DataNode, dtype: DTypeLike) -> DataNode:
     return Task("shape", measure, (spec,), Work.HOST if inputs else Work.JNP)(*inputs)[0]
 
 
-@operator
+@operator(backends=("cpu",), native=True)
 def peek_image_shape(
     encoded: Tensor,
     /,

@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from jax_dali._constants import DTypeLike, to_numpy_type
-from jax_dali._node import DataNode, Tensor
+from jax_dali._node import Batched, DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._sample import current_sample, once
-from jax_dali._source import Samples, Source, batched_node
+from jax_dali._source import Samples, Source, batched, kinds_of
 from jax_dali._spec import Spec, common_spec
 from jax_dali._task import Task, Work
 
@@ -53,15 +53,18 @@ def _receiver(source: Source, num_outputs: int | None, declared: Sequence[Any]) 
 
     specs = [
         _spec(source.name, samples, *(for_output(value, output) for value in declared))
-        for output, samples in enumerate(source.peek())
+        for output, samples in enumerate(source.first)
     ]
 
-    def supply(step: int, batch_size: int) -> list[DataNode]:
-        pairs = zip(source.take(step), specs, strict=True)
-        return [batched_node(source.name, samples, spec, batch_size) for samples, spec in pairs]
+    def supply(step: int, batch_size: int) -> list[Batched]:
+        def pack(outputs: Sequence[Samples]) -> list[Batched]:
+            pairs = zip(outputs, specs, strict=True)
+            return [batched(source.name, samples, spec, batch_size) for samples, spec in pairs]
+
+        return source.take(step, pack)
 
     def receive() -> Sequence[DataNode]:
-        return current_sample().placed().supplied[supply]
+        return [DataNode.of(x.value, x.spec) for x in current_sample().placed().supplied[supply]]
 
     return Task("external_source", receive, tuple(specs), Work.HOST, supply=supply)
 
@@ -71,7 +74,7 @@ def _spec(
 ) -> Spec:
     if not len(samples):
         raise ValueError(f"{label} gave an empty batch")
-    spec = common_spec([Spec(*kind) for kind in {(x.shape, x.dtype) for x in samples}])
+    spec = common_spec(kinds_of(samples))
     if dtype is not None and to_numpy_type(dtype) != spec.dtype:
         raise TypeError(f"{label} gave {spec.dtype} samples, but dtype is {dtype}")
     if ndim not in (None, len(spec.shape)):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from jax_dali._call import Call
@@ -62,9 +60,8 @@ def read_bytes(dataset: Dataset, index: DataNode) -> DataNode:
     return Task("read", read, (_BYTES,), Work.HOST)(index)[0]
 
 
-def read_row(table: np.ndarray[Any, Any], index: DataNode) -> DataNode:
-    spec = Spec(table.shape[1:], table.dtype)
-    call = Call("read_record", (spec,), dataset=Dataset.of_rows(table))
+def read_row(table: Dataset, spec: Spec, index: DataNode) -> DataNode:
+    call = Call("read_record", (spec,), dataset=table)
 
     def read(index: DataNode) -> list[DataNode]:
         return [DataNode(current_sample().call(call, index.value)[0])]

@@ -125,7 +125,7 @@ def _region(axes: str, start: Any, end: Any, relative: bool) -> list[Any]:
     return [_RELATIVE if relative else _ABSOLUTE, *corners]
 
 
-@operator
+@operator(native=True, sequences=True, volumes=True)
 def resize(
     image: Tensor,
     /,
@@ -181,7 +181,7 @@ def resize(
     return _resized(image, target, region, (interp_type, min_filter, mag_filter), antialias, dtype)
 
 
-@operator
+@operator(native=True, sequences=True)
 def random_resized_crop(
     image: Tensor,
     /,
@@ -203,11 +203,10 @@ def random_resized_crop(
     >>> fn.random_resized_crop(jnp.zeros((30, 40, 3)), size=8, key=jax.random.key(0)).shape
     (8, 8, 3)
 
+    Other arguments are as in `random_crop_generator` and `resize`.
+
     Args:
         size: The result's height and width.
-
-    Shares:
-        random_crop_generator, resize
     """
     if spatial_axes(image.spec) != "HW":
         raise ValueError(f"expected an image or a sequence, but got the volume {image.spec}")
@@ -219,7 +218,7 @@ def random_resized_crop(
     return _resized(image, _Target(list(sizes)), [_RANDOM, *window], filters, antialias, dtype)
 
 
-@operator
+@operator(native=True, sequences=True, volumes=True)
 def resize_crop_mirror(
     image: Tensor,
     /,
@@ -258,11 +257,10 @@ def resize_crop_mirror(
     >>> fn.resize_crop_mirror(jnp.zeros((30, 40, 3)), resize_shorter=15, crop=(8, 8)).shape
     (8, 8, 3)
 
+    Other arguments are as in `resize` and `crop`.
+
     Args:
         mirror: The sum of 1 to flip horizontally, 2 vertically and 4 depthwise.
-
-    Shares:
-        resize, crop
     """
     axes, zyx = spatial_axes(image.spec), (resize_z, resize_y, resize_x)
     sizes, how = _sizes_and_mode(axes, size, zyx, resize_shorter, resize_longer, mode)

@@ -21,7 +21,7 @@ from jax_dali.fn._slice_bounds import parse_slice
 __all__ = ["image", "image_crop", "image_random_crop", "image_slice"]
 
 
-@operator
+@operator(backends=("cpu", "mixed"), native=True)
 def image(
     encoded: Tensor,
     /,
@@ -42,7 +42,7 @@ def image(
     return decoded(encoded, output_type, dtype, adjust_orientation, use_fast_idct)
 
 
-@operator
+@operator(backends=("cpu", "mixed"), native=True)
 def image_crop(
     encoded: Tensor,
     /,
@@ -62,15 +62,14 @@ def image_crop(
 ) -> Tensor:
     """Decodes a window of an image. It equals `decoders.image`, then `crop`.
 
-    Shares:
-        crop, decoders.image
+    Other arguments are as in `crop` and `decoders.image`.
     """
     whole = decoded(encoded, output_type, dtype, adjust_orientation, use_fast_idct)
     extents, position = (crop_d, crop_h, crop_w), (crop_pos_z, crop_pos_y, crop_pos_x)
     return CropWindow(crop, extents, position, rounding).apply(whole)
 
 
-@operator
+@operator(backends=("cpu", "mixed"), native=True)
 def image_random_crop(
     encoded: Tensor,
     /,
@@ -87,8 +86,7 @@ def image_random_crop(
 ) -> Tensor:
     """Decodes a window of random size, shape and position.
 
-    Shares:
-        random_crop_generator, decoders.image
+    Other arguments are as in `random_crop_generator` and `decoders.image`.
     """
     whole = decoded(encoded, output_type, dtype, adjust_orientation, use_fast_idct)
     window = random_window_fields(
@@ -97,7 +95,7 @@ def image_random_crop(
     return apply_stage(whole, Kind.RANDOM_CROP, window, {"H": None, "W": None}, size_is_traced=True)
 
 
-@operator
+@operator(backends=("cpu", "mixed"), native=True)
 def image_slice(
     encoded: Tensor,
     anchor: Tensor | None = None,
@@ -121,6 +119,8 @@ def image_slice(
 ) -> Tensor:
     """Decodes a window, given by the `anchor` and `size` inputs or by named arguments.
 
+    Other arguments are as in `decoders.image`.
+
     Args:
         start: Where the slice starts along each sliced axis.
         rel_start: The same, from 0 to 1.
@@ -132,9 +132,6 @@ def image_slice(
         axis_names: The sliced axes, by name. The default is "WH".
         normalized_anchor: Whether a floating-point `anchor` input runs from 0 to 1.
         normalized_shape: Whether a floating-point `size` input runs from 0 to 1.
-
-    Shares:
-        decoders.image
     """
     whole = decoded(encoded, output_type, dtype, adjust_orientation, use_fast_idct)
     starts = {"start": start, "rel_start": rel_start}

@@ -12,6 +12,8 @@ from jax_dali._dataset import Dataset
 from jax_dali._node import Tensor
 from jax_dali._operator import operator
 from jax_dali._order import Order
+from jax_dali._sample import once
+from jax_dali._spec import Spec
 from jax_dali.fn._arguments import at_most_one
 from jax_dali.fn._file_listing import Listing, read_list, scan_folder
 from jax_dali.fn._reading import read_bytes, read_row, record_index
@@ -20,8 +22,10 @@ __all__ = ["file"]
 
 Path: TypeAlias = str | os.PathLike[str]
 
+_LABEL = Spec((1,), np.dtype(np.int32))
 
-@operator
+
+@operator(backends=("cpu",), native=True)
 def file(
     *,
     file_root: Path | None = None,
@@ -71,25 +75,31 @@ def file(
     for name, count in {"shard_id": shard_id, "num_shards": num_shards}.items():
         if not isinstance(count, int | np.integer):
             raise TypeError(f"{name} must be an integer, but got {count!r}")
-    if files is not None:
-        listing = _given(root or "", files, labels)
-    elif file_list is not None:
-        listing = read_list(os.fsdecode(file_list), root)
-    elif root:
-        listing = scan_folder(root, file_filters, dir_filters, case_sensitive_filter)
-    else:
+
+    def find() -> Listing:
+        if files is not None:
+            return _given(root or "", files, labels)
+        if file_list is not None:
+            return read_list(os.fsdecode(file_list), root)
+        if root:
+            return scan_folder(root, file_filters, dir_filters, case_sensitive_filter)
         raise ValueError("give file_root, files or file_list")
 
+    contents, label_table = once(lambda: _datasets(find()))
     index = record_index(
-        Order(len(listing.names), int(shard_id), int(num_shards), stick_to_shard),
+        Order(contents.length, int(shard_id), int(num_shards), stick_to_shard),
         random_shuffle=random_shuffle,
         shuffle_after_epoch=shuffle_after_epoch,
         shuffle_after_epoch_seed=shuffle_after_epoch_seed,
         pad_last_batch=pad_last_batch,
         seed=seed,
     )
-    contents = read_bytes(Dataset.of_files(listing.root, listing.names), index)
-    return contents, read_row(_label_table(listing), index)
+    index.origin = lambda: read_bytes(contents.names(), index)
+    return read_bytes(contents, index), read_row(label_table, _LABEL, index)
+
+
+def _datasets(listing: Listing) -> tuple[Dataset, Dataset]:
+    return Dataset.of_files(listing.root, listing.names), Dataset.of_rows(_label_table(listing))
 
 
 def _given(root: str, files: Path | Sequence[Path], labels: Any) -> Listing:
