@@ -92,8 +92,8 @@ def lookup_table(
     if is_float(tensor.dtype):
         raise TypeError(f"expected integers, but got {tensor.spec}; convert them with fn.cast")
     entries, target = _entries(keys, values), to_numpy_type(dtype)
-    # The last entry stands for every integer that is out of range.
-    table = np.full(max(entries, default=0) + 2, default_value, np.float32)
+    # The last entry stands for every integer that is out of range, which a byte never is.
+    table = np.full(max([*entries, 255]) + 2, default_value, np.float32)
     table[list(entries)] = list(entries.values())
 
     def look_up(x: Padded) -> Padded:

@@ -19,14 +19,14 @@ from jax_dali._broadcast import aligned
 from jax_dali._padded import Padded, require
 from jax_dali._spec import Spec
 from jax_dali.fn._arguments import at_most_one
-from jax_dali.fn._rounding import quotient, unfused
 from jax_dali.fn._slice_bounds import named_axes, numbered_axes
 
 Axes = tuple[int, ...]
+Term = Callable[[jax.Array], jax.Array]
 Combine = Callable[[jax.Array, jax.Array], jax.Array]
 
-# The parts that one kernel combines. With more, XLA stores the terms instead of fusing them in.
-_PARTS = 8
+# The parts that one kernel combines. It changes no result; 8 measured half as fast.
+_PARTS = 16
 
 
 def chosen_axes(spec: Spec, axes: int | Sequence[int] | None, names: str | None) -> Axes | None:
@@ -37,20 +37,29 @@ def chosen_axes(spec: Spec, axes: int | Sequence[int] | None, names: str | None)
     return None if axes is None else tuple(sorted(numbered_axes(len(spec.shape), axes)))
 
 
-def fold(x: Padded, axes: Axes, combine: Combine, neutral: Any) -> Padded:
-    """Each of `axes` is left with the extent 1."""
-    data, neutral = x.filled(neutral), jnp.asarray(neutral, x.data.dtype)
-    extents = tuple(1 if axis in axes else n for axis, n in enumerate(x.extents))
-    if not data.size:
-        data = jnp.full([1 if axis in axes else n for axis, n in enumerate(data.shape)], neutral)
+def fold(x: Padded, axes: Axes, term: Term, combine: Combine, neutral: Any) -> Padded:
+    """Combines the elements' terms. Each of `axes` is left with the extent 1."""
+    if not (axes and x.data.size):
+        shape = [1 if axis in axes else n for axis, n in enumerate(x.data.shape)]
+        data = term(x.data)
+        data = jnp.full(shape, neutral, data.dtype) if axes else data
+    else:
+        # The terms are made part by part, or XLA would store them all.
+        parts = [part.replace(data=term(part.data)) for part in _parts(x, axes[0])]
+        data = _combined([part.filled(neutral) for part in parts], axes[0], combine, neutral)
     for axis in axes:
+        before, after = data.shape[:axis], data.shape[axis + 1 :]
+        # As one long axis, those that follow fill a vector register even if the last is short.
+        data = data.reshape(*before, data.shape[axis], math.prod(after))
         while data.shape[axis] > 1:
-            data = _fold_parts(data, axis, combine, neutral)
-    return Padded(data, extents, x.layout)
+            arrays = [part.data for part in _parts(Padded.whole(data), axis)]
+            data = _combined(arrays, axis, combine, neutral)
+        data = data.reshape(*before, 1, *after)
+    return Padded(data, tuple(1 if i in axes else n for i, n in enumerate(x.extents)), x.layout)
 
 
-def total(x: Padded, axes: Axes) -> Padded:
-    return fold(x, axes, lax.add, 0)
+def total(x: Padded, axes: Axes, term: Term) -> Padded:
+    return fold(x, axes, term, lax.add, 0)
 
 
 def count(x: Padded, axes: Axes, dtype: Any) -> jax.Array:
@@ -58,22 +67,14 @@ def count(x: Padded, axes: Axes, dtype: Any) -> jax.Array:
     return jnp.asarray(math.prod(x.extents[axis] for axis in axes), jnp.uint32).astype(dtype)
 
 
-def average(x: Padded, axes: Axes, ddof: int = 0) -> Padded:
-    result = total(x, axes)
-    return result.replace(data=quotient(result.data, count(x, axes, x.data.dtype) - ddof))
-
-
-def squared(x: Padded) -> Padded:
-    return x.replace(data=unfused(x.data * x.data))
-
-
-def as_type(x: Padded, dtype: Any) -> Padded:
-    return x.replace(data=x.data.astype(dtype))
+def square(array: jax.Array) -> jax.Array:
+    # Like `unfused`, but cheaper.
+    return jnp.maximum(array * array, 0)
 
 
 def beside(x: Padded, statistic: Padded, name: str, axes: Axes) -> tuple[Padded, jax.Array]:
     """The input, and a statistic over its `axes` as an array that broadcasts to its data."""
-    (data, other), extents = aligned([x, as_type(statistic, x.data.dtype)], name)
+    (data, other), extents = aligned([x, statistic], name)
     own = (1,) * (len(extents) - statistic.data.ndim) + tuple(statistic.extents)
     message = f"{name} must have the extent 1 on the axes {list(axes)}, and elsewhere the input's"
     other = require(len(extents) == x.data.ndim, message, other)
@@ -83,16 +84,23 @@ def beside(x: Padded, statistic: Padded, name: str, axes: Axes) -> tuple[Padded,
     return x.replace(data=data, extents=extents), other
 
 
-def _fold_parts(data: jax.Array, axis: int, combine: Combine, neutral: jax.Array) -> jax.Array:
-    size = data.shape[axis]
+def _parts(x: Padded, axis: int) -> list[Padded]:
+    size, extent = x.data.shape[axis], x.extents[axis]
     step = max((1 << (size - 1).bit_length()) // _PARTS, 1)
-    parts = [
-        lax.slice_in_dim(data, start, min(start + step, size), axis=axis)
-        for start in range(0, size, step)
-    ]
-    if short := -size % step:
-        ends = [(0, short * (each == axis), 0) for each in range(data.ndim)]
-        parts[-1] = lax.pad(parts[-1], neutral, ends)
+
+    def part(start: int) -> Padded:
+        data = lax.slice_in_dim(x.data, start, min(start + step, size), axis=axis)
+        left = data.shape[axis] if isinstance(extent, int) else extent - start
+        return Padded(data, (*x.extents[:axis], left, *x.extents[axis + 1 :]))
+
+    return [part(start) for start in range(0, size, step)]
+
+
+def _combined(parts: list[jax.Array], axis: int, combine: Combine, neutral: Any) -> jax.Array:
+    first, last = parts[0], parts[-1]
+    if short := first.shape[axis] - last.shape[axis]:
+        ends = [(0, short * (each == axis), 0) for each in range(last.ndim)]
+        parts = [*parts[:-1], lax.pad(last, jnp.asarray(neutral, last.dtype), ends)]
     while len(parts) > 1:
         half = 1 << (len(parts) - 1).bit_length() - 1
         parts = [*map(combine, parts, parts[half:]), *parts[len(parts) - half : half]]

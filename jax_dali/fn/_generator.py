@@ -15,7 +15,6 @@ import numpy as np
 from jax import lax
 
 from jax_dali._node import Extents
-from jax_dali.fn._rounding import unfused
 
 _ROTATIONS = 13, 15, 26, 6, 17, 29, 16, 24
 _PARITY = np.uint32(0x1BD11BDA)
@@ -57,19 +56,10 @@ class Generator:
 
     def unit(self, dtype: Any) -> jax.Array:
         """Uniform from 0 to just below 1, in float32 or float64."""
-        digits = np.finfo(dtype).nmant + 1
-        if digits > 32:
-            whole = (self._long_word() >> 64 - digits).astype(jnp.int64)
-        else:  # Through a signed type, which converts in one instruction.
-            whole = (self.words()[0] >> 32 - digits).astype(jnp.int32)
-        return whole.astype(dtype) * 2.0**-digits
+        return _fraction(self._long_word() if dtype == np.float64 else self.words()[0], dtype)
 
-    def normal(self, dtype: Any, stddev: Any = 1) -> jax.Array:
-        # Half a step more makes the values symmetric, and keeps them off the pole at -1.
-        signed = self.unit(dtype) * 2 - 1
-        return lax.erf_inv(unfused(signed) + np.finfo(dtype).epsneg) * (
-            stddev * np.sqrt(2, dtype=dtype)
-        )
+    def normal(self, dtype: Any, stddev: Any) -> jax.Array:
+        return normal_quantile(self.unit(dtype), stddev)
 
     def below(self, limit: jax.Array) -> jax.Array:
         """Integers from 0 to `limit` - 1, in its type: `limit` times a fraction of 64 bits."""
@@ -79,36 +69,27 @@ class Generator:
         carry = high * count > ~_high_product(low, count)
         return (_high_product(high, count) + carry).astype(limit.dtype)
 
-    def beta(self, shapes: jax.Array) -> jax.Array:
-        """The share of the first of two gamma variates in their sum."""
-        # A bad sample must not keep the loop running.
-        shapes = jnp.where(shapes > 0, jnp.clip(shapes, 1e-30, 1e30), 1)
-        first, second = jax.vmap(self._log_gamma)(shapes, jnp.arange(2, dtype=jnp.uint32))
-        return 1 / (1 + jnp.exp(second - first))
-
-    def _log_gamma(self, shape: jax.Array, first_stream: jax.Array) -> jax.Array:
-        """By rejection (Marsaglia and Tsang, 2000), on every other stream."""
-        dtype = shape.dtype
-        mode = jnp.where(shape < 1, shape + 1, shape) - 1 / 3
-
-        def attempt(state: tuple[jax.Array, jax.Array]) -> tuple[jax.Array, jax.Array]:
-            stream, found = state
-            normal = self.on(stream).normal(dtype)
-            step = normal / (3 * jnp.sqrt(mode))
-            log_cube = 3 * jnp.log1p(step)
-            # Expanded around 0, as the terms of a large shape would cancel.
-            bound = normal * normal / 2 + mode * (log_cube - step * (3 + step * (3 + step)))
-            accepted = jnp.log(1 - self.on(stream + 2).unit(dtype)) <= bound
-            return stream + 4, jnp.where(jnp.isnan(found) & accepted, log_cube, found)
-
-        start = first_stream + 2, jnp.full(self.index.shape, np.nan, dtype)
-        _, log_cube = lax.while_loop(lambda state: jnp.isnan(state[1]).any(), attempt, start)
-        boost = jnp.log(1 - self.on(first_stream).unit(dtype)) / shape
-        return jnp.log(mode) + unfused(log_cube) + jnp.where(shape < 1, boost, 0)
+    def two_units(self, dtype: Any) -> list[jax.Array]:
+        """Also uses the next stream but one."""
+        if dtype == np.float64:
+            return [self.unit(dtype), self.on(self.stream + 2).unit(dtype)]
+        return [_fraction(word, dtype) for word in self.words()]
 
     def _long_word(self) -> jax.Array:
         high, low = (word.astype(jnp.uint64) for word in self.words())
         return high << 32 | low
+
+
+def _fraction(word: jax.Array, dtype: Any) -> jax.Array:
+    """The top bits, through a signed type, which converts in one instruction."""
+    digits, size = np.finfo(dtype).nmant + 1, word.dtype.itemsize
+    return (word >> 8 * size - digits).astype(f"i{size}").astype(dtype) * 2.0**-digits
+
+
+def normal_quantile(unit: jax.Array, stddev: Any) -> jax.Array:
+    # Half a step more makes the values symmetric, and keeps them off the pole at -1.
+    signed = unit * 2 - (1 - np.finfo(unit.dtype).epsneg)
+    return lax.erf_inv(signed) * (stddev * np.sqrt(2, dtype=unit.dtype))
 
 
 def _high_product(words: jax.Array, factor: jax.Array) -> jax.Array:

@@ -17,7 +17,7 @@ from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, compute, require
 from jax_dali._sample import current_sample
 from jax_dali.fn._checks import constant_of, float_node
-from jax_dali.fn._folding import Axes, as_type, beside, chosen_axes, count, squared, total
+from jax_dali.fn._folding import Axes, beside, chosen_axes, count, square, total
 from jax_dali.fn._rounding import quotient, unfused
 
 
@@ -69,15 +69,15 @@ def normalize(
     work = np.float64 if np.float64 in (tensor.dtype, target) else np.float32
 
     def normalized(x: Padded, *inputs: Padded) -> Padded:
-        x, known = over.checked(as_type(x, work)), {}
+        x, known = over.checked(x), {}
         for name, statistic in zip(given, inputs, strict=True):
             x, known[name] = beside(x, statistic, name, over.axes)
-        x = x.replace(data=x.data - (known["mean"] if "mean" in known else over.mean(x)))
-        deviation = known.get("stddev")
+        centre = known["mean"].astype(work) if "mean" in known else over.mean(x, work)
+        deviation = known["stddev"].astype(work) if "stddev" in known else None
         if deviation is None or epsilon:
-            variance = over.variance(x, ddof) if deviation is None else unfused(deviation**2)
+            variance = over.variance(x, centre, ddof) if deviation is None else square(deviation)
             deviation = jnp.sqrt(variance + epsilon)
-        result = x.data * jnp.where(deviation == 0, 0, scale / deviation)
+        result = (x.data.astype(work) - centre) * jnp.where(deviation == 0, 0, scale / deviation)
         return x.replace(data=saturate_cast(unfused(result) + shift if shift else result, target))
 
     return compute(normalized, tensor, *given.values(), wide=target.itemsize == 8)
@@ -108,13 +108,14 @@ class _Over:
         message = "fn.normalize: with batch=True, the samples must agree on the axes not measured"
         return x.replace(data=require(agree, message, x.data))
 
-    def mean(self, x: Padded) -> jax.Array:
+    def mean(self, x: Padded, dtype: Any) -> jax.Array:
         """Measured from a guess, so that equal elements leave no rounding error to magnify."""
         if not x.data.size:
-            return jnp.zeros((), x.data.dtype)
+            return jnp.zeros((), dtype)
         first = tuple(slice(1 if axis in self.axes else None) for axis in range(x.data.ndim))
-        guess, size = x.filled(0)[first], count(x, self.axes, x.data.dtype)
-        rest = total(x.replace(data=x.data - guess), self.axes).data
+        size = count(x, self.axes, dtype)
+        guess = jnp.where(size > 0, x.data[first].astype(dtype), 0)
+        rest = total(x, self.axes, lambda data: data.astype(dtype) - guess).data
         own = guess + quotient(rest, jnp.maximum(size, 1))
         if not self.batch:
             return own
@@ -122,9 +123,10 @@ class _Over:
         guess = self._pooled(share * own)
         return guess + self._pooled(share * (own - guess))
 
-    def variance(self, centred: Padded, ddof: int) -> jax.Array:
-        squares = self._pooled(total(squared(centred), self.axes).data)
-        freedom = self._pooled(count(centred, self.axes, squares.dtype)) - ddof
+    def variance(self, x: Padded, mean: jax.Array, ddof: int) -> jax.Array:
+        own = total(x, self.axes, lambda data: square(data.astype(mean.dtype) - mean))
+        squares, freedom = self._pooled(own.data), self._pooled(count(x, self.axes, mean.dtype))
+        freedom -= ddof
         return jnp.where(freedom > 0, quotient(squares, freedom), 0)
 
     def _pooled(self, array: jax.Array) -> jax.Array:

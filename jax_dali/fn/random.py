@@ -15,6 +15,7 @@ from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded
 from jax_dali.fn._arguments import at_most_one, number, numbers
+from jax_dali.fn._beta import beta_variates
 from jax_dali.fn._checks import checked, float_node
 from jax_dali.fn._draw import draw_key
 from jax_dali.fn._generator import Generator
@@ -174,7 +175,7 @@ def beta(
 
     def draw(generator: Generator, alpha: Padded, beta: Padded) -> jax.Array:
         shapes = jnp.stack([alpha.data, beta.data]).astype(_work_type(target))
-        return generator.beta(shapes).astype(target)
+        return beta_variates(generator, shapes).astype(target)
 
     parameters = [
         checked(name, number(name, value), lambda x: (x > 0) & (x < np.inf), "positive and finite")

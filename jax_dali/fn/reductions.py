@@ -16,7 +16,8 @@ from jax_dali._convert import is_float, saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, compute
-from jax_dali.fn._folding import Axes, as_type, average, beside, chosen_axes, fold, squared, total
+from jax_dali.fn._folding import Axes, Term, beside, chosen_axes, count, fold, square, total
+from jax_dali.fn._rounding import quotient
 
 __all__ = ["max", "mean", "mean_square", "min", "rms", "std_dev", "sum", "variance"]
 
@@ -89,17 +90,16 @@ def sum(
     widest = source if is_float(source) else np.dtype("u8" if source.kind in "ub" else "i8")
     target = widest if dtype is None else to_numpy_type(dtype)
     exact = not is_float(source) and target.kind in "iu"
+    work = target if exact else _work_type(source, target)
 
     def add(x: Padded, axes: Axes) -> Padded:
-        if not exact:
-            result = total(as_type(x, _work_type(source, target)), axes)
-            return result.replace(data=saturate_cast(result.data, target))
         # Narrower sums fill a vector register with twice as many.
         bits = 8 * source.itemsize + math.prod(x.data.shape[a] for a in axes).bit_length()
-        return as_type(total(as_type(x, np.int32 if bits < 32 else target), axes), target)
+        result = total(x, axes, lambda data: data.astype(np.int32 if exact and bits < 32 else work))
+        data = result.data.astype(target) if exact else saturate_cast(result.data, target)
+        return result.replace(data=data)
 
-    wide = target.itemsize == 8 or (not exact and _work_type(source, target).itemsize == 8)
-    return _reduced(add, [tensor], (axes, axis_names, keep_dims), wide)
+    return _reduced(add, [tensor], (axes, axis_names, keep_dims), wide=work.itemsize == 8)
 
 
 @operator
@@ -122,7 +122,7 @@ def mean(
     Args:
         dtype: The result's type. An integer is truncated; unlike in DALI, the sum cannot overflow.
     """
-    return _statistic(average, [tensor], (axes, axis_names, keep_dims), dtype)
+    return _average(lambda data: data, [tensor], (axes, axis_names, keep_dims), dtype)
 
 
 @operator
@@ -142,7 +142,7 @@ def mean_square(
 
     Other arguments are as in `reductions.mean`.
     """
-    return _statistic(_mean_square, [tensor], (axes, axis_names, keep_dims), dtype)
+    return _average(square, [tensor], (axes, axis_names, keep_dims), dtype)
 
 
 @operator
@@ -162,7 +162,7 @@ def rms(
 
     Other arguments are as in `reductions.mean`.
     """
-    return _statistic(_mean_square, [tensor], (axes, axis_names, keep_dims), dtype, root=True)
+    return _average(square, [tensor], (axes, axis_names, keep_dims), dtype, root=True)
 
 
 @operator
@@ -188,7 +188,7 @@ def variance(
     Args:
         ddof: The sum is divided by the number of elements less this.
     """
-    return _statistic(_spread(ddof), [tensor, mean], (axes, axis_names, keep_dims), np.float32)
+    return _average(square, [tensor, mean], (axes, axis_names, keep_dims), np.float32, ddof)
 
 
 @operator
@@ -210,7 +210,7 @@ def std_dev(
     Other arguments are as in `reductions.variance`.
     """
     selection = axes, axis_names, keep_dims
-    return _statistic(_spread(ddof), [tensor, mean], selection, np.float32, root=True)
+    return _average(square, [tensor, mean], selection, np.float32, ddof, root=True)
 
 
 def _reduced(
@@ -236,11 +236,10 @@ def _extreme(tensor: DataNode, beats: Any, worst: Any, selection: Selection) -> 
     def better(left: jax.Array, right: jax.Array) -> jax.Array:
         return jnp.where(beats(left, right), left, right)
 
-    def extreme(x: Padded, axes: Axes) -> Padded:
-        data = better(x.data, worst) if is_float(tensor.dtype) else x.data
-        return fold(x.replace(data=data), axes, better, worst)
+    def bounded(data: jax.Array) -> jax.Array:
+        return better(data, worst) if is_float(data.dtype) else data
 
-    return _reduced(extreme, [tensor], selection)
+    return _reduced(lambda x, axes: fold(x, axes, bounded, better, worst), [tensor], selection)
 
 
 def _limits(dtype: DType) -> np.ndarray[Any, Any]:
@@ -250,21 +249,25 @@ def _limits(dtype: DType) -> np.ndarray[Any, Any]:
     return np.array([info.min, info.max], dtype)
 
 
-def _statistic(
-    reduce: Callable[..., Padded],
+def _average(
+    term: Term,
     inputs: list[DataNode],
     selection: Selection,
     dtype: DTypeLike,
+    ddof: int = 0,
     root: bool = False,
 ) -> DataNode:
+    """The mean term of the first input, less the second if there is one."""
     target = to_numpy_type(dtype)
     work = _work_type(inputs[0].dtype, target)
 
-    def statistic(x: Padded, axes: Axes, *others: Padded) -> Padded:
-        result = reduce(as_type(x, work), axes, *others)
-        return result.replace(data=(jnp.sqrt(result.data) if root else result.data).astype(target))
+    def average(x: Padded, axes: Axes, mean: Padded | None = None) -> Padded:
+        x, centre = (x, np.zeros(())) if mean is None else _beside_mean(x, mean, axes)
+        result = total(x, axes, lambda data: term(data.astype(work) - centre.astype(work)))
+        data = quotient(result.data, count(x, axes, work) - ddof)
+        return result.replace(data=(jnp.sqrt(data) if root else data).astype(target))
 
-    return _reduced(statistic, inputs, selection, wide=work.itemsize == 8)
+    return _reduced(average, inputs, selection, wide=work.itemsize == 8)
 
 
 def _work_type(source: DType, target: DType) -> DType:
@@ -272,17 +275,9 @@ def _work_type(source: DType, target: DType) -> DType:
     return np.dtype(np.float32 if single else np.float64)
 
 
-def _mean_square(x: Padded, axes: Axes) -> Padded:
-    return average(squared(x), axes)
-
-
-def _spread(ddof: int) -> Callable[..., Padded]:
-    def spread(x: Padded, axes: Axes, mean: Padded) -> Padded:
-        if mean.data.ndim == x.data.ndim - len(axes):
-            kept = iter(mean.extents)
-            extents = tuple(1 if axis in axes else next(kept) for axis in range(x.data.ndim))
-            mean = Padded(jnp.expand_dims(mean.data, axes), extents)
-        x, centre = beside(x, mean, "the mean", axes)
-        return average(squared(x.replace(data=x.data - centre)), axes, ddof)
-
-    return spread
+def _beside_mean(x: Padded, mean: Padded, axes: Axes) -> tuple[Padded, Any]:
+    if mean.data.ndim == x.data.ndim - len(axes):
+        kept = iter(mean.extents)
+        extents = tuple(1 if axis in axes else next(kept) for axis in range(x.data.ndim))
+        mean = Padded(jnp.expand_dims(mean.data, axes), extents)
+    return beside(x, mean, "the mean", axes)

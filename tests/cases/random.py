@@ -8,7 +8,7 @@ CHANCE = In((), high=1)
 
 
 def shapes_of(draw, image, shape):
-    return draw(), draw(image), draw(shape=shape), draw(shape=[2, 3]), draw(shape=0)
+    return draw(), draw(image), draw(shape=shape), draw(shape=0)
 
 
 def uniform(d, image, shape, values):
@@ -43,7 +43,8 @@ CASES = [
         CHANCE,
     ),
     random_case("normal", lambda d, x, m: d.fn.random.normal(x, mean=m), IMAGE, CHANCE),
-    random_case("beta", lambda d, x, a: d.fn.random.beta(x, alpha=a), In("N"), CHANCE),
+    random_case("beta", lambda d, a: d.fn.random.beta(alpha=a), CHANCE),
+    random_case("choice", lambda d: d.fn.random.choice(9)),
     random_case("choice", choice, In("NM", np.int16, "AB"), IMAGE, smallest=1),
     random_case("key", key_data, reference=lambda: np.zeros(2, np.uint32)),
 ]

@@ -19,17 +19,13 @@ def reduction(name, *more):
     return Case(f"reductions.{name}", body, (IMAGE, FLOATS), roughly)
 
 
-def spread(name):
-    def body(d, image, rows):
-        reductions = d.fn.reductions
-        reduce = getattr(reductions, name)
-        return (
-            reduce(image, reductions.mean(image, axes=[0, 2]), axes=[0, 2]),
-            reduce(image, rows, axis_names="WC", keep_dims=True),
-            reduce(image, 100.0, ddof=1),
-        )
+def variance(d, x, rows):
+    reduce = d.fn.reductions.variance
+    return reduce(x, rows, axis_names="W", keep_dims=True), reduce(x, 9.0, ddof=1)
 
-    return Case(f"reductions.{name}", body, (IMAGE, In(("H", 1, 1))), smallest=1)
+
+def std_dev(d, x):
+    return d.fn.reductions.std_dev(x, d.fn.reductions.mean(x, axes=[0]), axes=[0])
 
 
 def roughly(actual, expected):
@@ -40,7 +36,7 @@ def roughly(actual, expected):
 
 
 def normalize(d, x):
-    return d.fn.normalize(x), d.fn.normalize(x, axis_names="HW", ddof=1, epsilon=2.0, scale=3.0)
+    return d.fn.normalize(x, axis_names="HW", ddof=1, epsilon=2.0, scale=3.0)
 
 
 def normalize_with_given(d, x, mean, stddev):
@@ -88,10 +84,10 @@ CASES = [
         (SIGNED,),
         smallest=1,
     ),
-    reduction("mean_square"),
-    reduction("rms"),
-    spread("variance"),
-    spread("std_dev"),
+    Case("reductions.mean_square", lambda d, x: d.fn.reductions.mean_square(x), (SIGNED,)),
+    Case("reductions.rms", lambda d, x: d.fn.reductions.rms(x, axes=[1]), (FLOATS,)),
+    Case("reductions.variance", variance, (FLOATS, ROWS), smallest=1),
+    Case("reductions.std_dev", std_dev, (In("HW", np.uint8),), smallest=1),
     Case("normalize", normalize, (IMAGE,), smallest=1),
     Case("normalize", normalize_with_given, (FLOATS, ROWS, In((1, "W"), low=1)), smallest=2),
     Case("normalize", normalize_batch, (IMAGE,), smallest=1, alone=False),

@@ -71,7 +71,7 @@ def test_continuous_distributions():
         (fn.random.normal, {"dtype": types.FLOAT64}, stats.norm()),
         (fn.random.beta, {"alpha": 0.2, "beta": 0.2, "dtype": types.FLOAT64}, stats.beta(0.2, 0.2)),
     ]
-    results = draws(lambda: tuple(draw(shape=[100, 250], **more) for draw, more, _ in cases))
+    results = draws(lambda: tuple(draw(shape=[20, 25], **more) for draw, more, _ in cases), 200)
     for result, (_, arguments, expected) in zip(results, cases, strict=True):
         assert stats.kstest(result.ravel(), expected.cdf).pvalue > UNLIKELY, arguments
 
@@ -160,23 +160,26 @@ def test_equal_seeds_give_equal_draws():
     assert (reseeded[-1] != others[-1]).all()
 
 
-def test_draws_depend_on_neither_padding_nor_batch_nor_flags():
-    expected = [x[0] for x in draws(lambda: every_operator(shape=(3, 5)), batch_size=1)]
-    batch = [np.zeros(shape, np.uint8) for shape in [(3, 5), (40, 2), (0, 19)]]
+@pytest.fixture(scope="module")
+def plain_draws():
+    return draws(lambda: every_operator(shape=(30, 19)), batch_size=2)
+
+
+def test_draws_depend_on_neither_padding_nor_batch_nor_flags(plain_draws):
+    batch = [np.zeros(shape, np.uint8) for shape in [(30, 19), (40, 2), (0, 5)]]
     with jax.enable_x64(), jax.threefry_partitionable(False), jax.default_prng_impl("rbg"):
         ragged = run_ours(lambda d, x: every_operator(x), batch)
-    for actual, wanted in zip(ragged, expected, strict=True):
-        np.testing.assert_array_equal(samples(actual)[0], wanted)
+    for actual, wanted in zip(ragged, plain_draws, strict=True):
+        np.testing.assert_array_equal(samples(actual)[0], wanted[0])
 
 
-def test_draws_stay_the_same_from_release_to_release():
-    results = [x[1].tolist() for x in draws(lambda: every_operator(shape=3), batch_size=2)]
-    uniform, coins, normal, beta, integers, weighted = results
+def test_draws_stay_the_same_from_release_to_release(plain_draws):
+    uniform, coins, normal, beta, integers, weighted = (x[1, 0, :3].tolist() for x in plain_draws)
     assert uniform == [6.127701282501221, 4.057329177856445, 0.5338643789291382]
     assert [coins, integers, weighted] == [[1, 0, 1], [255, 77, 424], [5, 3, 3]]
     # These go through XLA's logarithm, whose last bit may differ from one chip to another.
     np.testing.assert_allclose(normal, [2.7717624, 1.6123285, 0.5843429], rtol=2e-6)
-    np.testing.assert_allclose(beta, [0.41781247, 0.21627228, 0.20489791], rtol=2e-6)
+    np.testing.assert_allclose(beta, [0.26497483, 0.0082243243, 0.06478246], rtol=2e-6)
 
 
 def test_alone_with_a_key():
@@ -187,10 +190,12 @@ def test_alone_with_a_key():
 
     mapped = jax.jit(jax.vmap(draw))(keys)
     assert mapped.dtype == np.int32
-    np.testing.assert_array_equal(mapped[2], draw(jax.random.key_data(keys[2])))
+    np.testing.assert_array_equal(mapped[2], jax.jit(draw)(jax.random.key_data(keys[2])))
     like = Ragged(jnp.ones(8), jnp.array([5]))
     padded = jax.jit(lambda x: fn.random.uniform(x, key=KEY))(like)
-    np.testing.assert_array_equal(padded.data, [*fn.random.uniform(shape=5, key=KEY), 0, 0, 0])
+    np.testing.assert_array_equal(
+        padded.data, [*fn.random.uniform(shape=5, key=KEY).tolist(), 0, 0, 0]
+    )
 
 
 def test_keys_differ_and_serve_loops():

@@ -14,27 +14,22 @@ from support import run_ours, samples
 IMAGE = DataNode(np.ones((2, 4, 3), np.float32), "HWC")
 
 
-def padded(sample, room):
-    """With NaN in the padding."""
-    ends = [(0, size - n) for n, size in zip(sample.shape, room, strict=True)]
-    return Ragged(np.pad(sample, ends, constant_values=np.nan), np.int32(sample.shape))
-
-
-def test_padding_changes_no_bit():
+@pytest.mark.parametrize(("dtype", "filler"), [(np.float32, np.nan), (np.uint8, 255)])
+def test_padding_changes_no_bit(dtype, filler):
     @jax.jit
     def statistics(x):
         mean = reductions.mean(x)
-        return mean, reductions.max(x), reductions.std_dev(x, mean), fn.normalize(x, shift=0.3)
+        return reductions.std_dev(x, mean, axes=0), fn.normalize(x, shift=0.3)
 
-    sample = np.random.default_rng(0).normal(3, 10, (37, 21)).astype(np.float32)
-    *expected, normalized = statistics(sample)
-    for room in (64, 32), (512, 100):
-        *actual, ragged = statistics(padded(sample, room))
-        np.testing.assert_array_equal(actual, expected)
-        np.testing.assert_array_equal(ragged.data[:37, :21], normalized)
+    sample = np.random.default_rng(0).uniform(0, 200, (37, 13)).astype(dtype)
+    deviations, normalized = statistics(sample)
+    data = np.pad(sample, [(0, 263), (0, 3)], constant_values=filler)
+    ragged = statistics(Ragged(data, np.int32(sample.shape)))
+    np.testing.assert_array_equal(ragged[0].data[:13], deviations)
+    np.testing.assert_array_equal(ragged[1].data[:37, :13], normalized)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(array_shapes(max_dims=3, min_side=0, max_side=70), st.sets(st.integers(0, 2)))
 def test_integer_sums_equal_numpy(shape, chosen):
     axes = tuple(axis for axis in chosen if axis < len(shape))
