@@ -64,7 +64,10 @@ def _shifted(data: jax.Array, starts: Sequence[Any], shape: Sequence[int]) -> ja
 
 def runs(vector: jax.Array, offsets: jax.Array, length: int) -> jax.Array:
     """A row of `length` elements from each offset on. It may overhang by as many."""
-    vector = jnp.pad(vector, length)  # XLA would move a slice that overhangs.
+    # XLA would move a slice that overhangs. Margins of zeros would become a `pad`, which it fuses
+    # with the gather into a loop that is six times slower.
+    margin = jnp.broadcast_to(vector[0], [length])
+    vector = jnp.concatenate([margin, vector, margin])
     cut = jax.vmap(lambda offset: jax.lax.dynamic_slice(vector, [offset + length], [length]))
     return cut(offsets.ravel())
 

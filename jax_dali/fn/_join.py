@@ -12,7 +12,7 @@ from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, require
 from jax_dali.fn._arguments import at_most_one
-from jax_dali.fn._boxes import joined, resized, selected, window
+from jax_dali.fn._boxes import joined, resized
 from jax_dali.fn._moving import all_of, axis_number, compute_with, shown, where
 
 
@@ -125,17 +125,15 @@ def _common_extent(given: Sequence[Any], lengths: Sequence[Any], mismatch: str) 
 
 
 def _end_to_end(parts: Sequence[Padded], axis: int, room: Sequence[int]) -> Any:
-    """Concatenates while the offsets are known, and then shifts each part to its own."""
-
-    def along(value: Any, others: Sequence[Any]) -> list[Any]:
-        return [*others[:axis], value, *others[axis + 1 :]]
-
-    lengths = [x.extents[axis] for x in parts]
-    known = next((n + 1 for n, x in enumerate(lengths) if not isinstance(x, int)), len(parts))
-    head = [resized(x.data, along(x.data.shape[axis], room)) for x in parts[:known]]
-    data = resized(joined(head, axis), room)
-    for number, part in enumerate(parts[known:], known):
-        offset = sum(lengths[:number])
-        moved = window(part.data, along(-offset, [0] * len(room)), room)
-        data = selected(along((0, offset), [(0, n) for n in room]), data, moved)
-    return data
+    """Joins the padded arrays, and then closes the gaps that their padding leaves."""
+    arrays = [resized(x.data, [*room[:axis], x.data.shape[axis], *room[axis + 1 :]]) for x in parts]
+    data = joined(arrays, axis)
+    if not data.size or all(isinstance(x.extents[axis], int) for x in parts[:-1]):
+        return data
+    sources = jnp.arange(room[axis], dtype=jnp.int32)
+    start = 0
+    for part in parts[:-1]:
+        length, size = part.extents[axis], part.data.shape[axis]
+        sources += jnp.where(sources >= start + length, jnp.int32(size - length), 0)
+        start += size
+    return jnp.take(data, sources, axis, mode="clip")

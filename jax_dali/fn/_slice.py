@@ -72,7 +72,7 @@ def slice(
             as `abc|cc` with "edge" (or "clamp"), `abc|cb` with "reflect" (or "reflect_1001"),
             `abc|ba` with "reflect_101", or `abc|ab` with "wrap".
         fill_values: The padding, for all of the result's channels or for each.
-        dtype: The result's type. Integers are rounded towards zero, and saturate.
+        dtype: The result's type. Values saturate, and integers are rounded towards zero.
     """
     policy = choice("out_of_bounds_policy", out_of_bounds_policy, POLICIES)
     target = data.dtype if dtype is None else to_numpy_type(dtype)
@@ -129,9 +129,13 @@ def _fill(values: Any, spec: Spec) -> Any:
     fill = as_array("fill_values", values).ravel()
     if len(fill) == 1:
         return fill.reshape(())
-    if "C" not in spec.layout:
+    # Without a layout, DALI takes three or four axes to end in channels.
+    layout = spec.layout or {3: "HWC", 4: "DHWC"}.get(len(spec.shape), "")
+    if "C" not in layout:
         raise ValueError(f"fill_values has {len(fill)} values, but {spec} has no channel axis, C")
-    return fill.reshape([len(fill) if name == "C" else 1 for name in spec.layout])
+    return fill.reshape(
+        [len(fill) if axis == layout.index("C") else 1 for axis in range(len(layout))]
+    )
 
 
 class _Request(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 
 from jax_dali._node import DataNode
 from jax_dali._spec import Spec
-from jax_dali.fn._arguments import at_most_one, is_constant, number, numbers
+from jax_dali.fn._arguments import as_array, at_most_one, is_constant, numbers
 
 
 class Bound(NamedTuple):
@@ -111,10 +111,10 @@ def _from_inputs(
 
 
 def _bounds(name: str, value: Any, count: int, by_name: bool) -> list[Bound]:
-    if isinstance(value, list | tuple):
-        values = [number(name, each) for each in value]  # Constants stay constants.
-    else:
-        values = list(numbers(name, value))
+    parts = value if isinstance(value, list | tuple) else [value]  # Constants stay constants.
+    values = [x for part in parts for x in _coordinates(name, part)]
+    if by_name and len(values) == 1:
+        values *= count
     if len(values) != count:
         raise ValueError(f"{name} must have {count} numbers, one per axis, but has {len(values)}")
     for x in filter(is_constant, values):
@@ -124,3 +124,11 @@ def _bounds(name: str, value: Any, count: int, by_name: bool) -> list[Bound]:
         return [Bound(share=x) for x in values]
     # DALI's named arguments are integers, to which it truncates a constant.
     return [Bound(np.trunc(x) if by_name and is_constant(x) else x) for x in values]
+
+
+def _coordinates(name: str, value: Any) -> Any:
+    """Integers stay so, as float32 skips some beyond 2**24, which is minutes of sound."""
+    vector = as_array(name, value).ravel()
+    if vector.dtype.kind not in "iu" or name.startswith("rel_"):
+        return vector.astype(np.float32)
+    return vector.astype(np.float64) if is_constant(vector) else vector

@@ -98,15 +98,14 @@ def trimmed(
 
 def _padded(x: Padded, starts: list[Any], lengths: list[Any], fill: Any) -> jax.Array:
     room, data = _free_room(x, lengths), x.data
-    if fill.ndim:
-        channels = lengths[x.layout.index("C")]
-        message = f"fill_values has {fill.size} values, which is not the slice's number of channels"
-        data = require(channels == fill.size, message, data)
     fill = fill_as(fill, data.dtype)
-    if not fill.ndim and x.is_fixed and all(isinstance(start, int) for start in starts):
-        return window(data, starts, room, fill)
     if fill.ndim:
-        fill = resized(fill, [n if c == "C" else 1 for c, n in zip(x.layout, room, strict=True)])
+        axis = fill.shape.index(fill.size)
+        message = f"fill_values has {fill.size} values, which is not the slice's number of channels"
+        data = require(lengths[axis] == fill.size, message, data)
+        fill = resized(fill, [n if other == axis else 1 for other, n in enumerate(room)])
+    elif x.is_fixed and all(isinstance(start, int) for start in starts):
+        return window(data, starts, room, fill)
     spans = [(-start, extent - start) for start, extent in zip(starts, x.extents, strict=True)]
     return selected(spans, window(data, starts, room), fill)
 
@@ -128,6 +127,10 @@ def _bordered(
 
 
 def as_type(data: jax.Array, dtype: DType) -> jax.Array:
-    if is_float(data.dtype) and not is_float(dtype):
-        data = jnp.trunc(data)
-    return data if data.dtype == dtype else saturate_cast(data, dtype)
+    """Unlike `cast`, DALI's slice rounds towards zero, and saturates floats too."""
+    if data.dtype == dtype:
+        return data
+    if is_float(dtype):
+        limit = jnp.finfo(dtype).max
+        return jnp.clip(data.astype(dtype), -limit, limit)
+    return saturate_cast(jnp.trunc(data) if is_float(data.dtype) else data, dtype)

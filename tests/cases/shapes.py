@@ -95,6 +95,8 @@ def slice_beyond(d, x, wide, start):
         d.fn.slice(x, start=-1, end=4, axis_names="C", fill_values=[1, 2, 3, 4, 5], **pad),
         d.fn.slice(wide, start=-2, end=6, axes=0, fill_values=-1, **pad),
         d.fn.slice(x, start=[-1, 2], end=[3, 12], **trim),
+        d.fn.slice(d.fn.reshape(x, layout=""), start=-1, end=4, fill_values=[1, 2, 3], **pad),
+        d.fn.slice(wide, end=2, axes=0, dtype=d.types.FLOAT16, **trim),
     )
 
 
