@@ -13,15 +13,15 @@ struct Rows {
   std::byte* data;
   DType dtype;
   int count, width;
-  int planes, depth;                 // Their product is the number of channels.
+  int planes, run_channels;          // Their product is the number of channels.
   int64_t row_stride, plane_stride;  // In bytes.
 
-  int channels() const { return planes * depth; }
-  int run_length() const { return width * depth; }
-  int64_t pixel_bytes() const { return int64_t{depth} * size_of(dtype); }
+  int channels() const { return planes * run_channels; }
+  int run_length() const { return width * run_channels; }
+  int64_t pixel_bytes() const { return int64_t{run_channels} * size_of(dtype); }
   int64_t run_bytes() const { return width * pixel_bytes(); }
   bool is_arranged_like(const Rows& other) const {
-    return planes == other.planes && depth == other.depth;
+    return planes == other.planes && run_channels == other.run_channels;
   }
 
   template <class T = std::byte>
@@ -65,7 +65,7 @@ struct TapTable {
 // in each lane. Filtering along a row then takes whole vectors, whatever the scale.
 struct Columns {
   float* data;
-  int planes, depth;
+  int planes, run_channels;
   int64_t plane_stride;  // In vectors.
 
   int64_t channel_offset(int channel) const {

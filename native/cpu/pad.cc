@@ -12,8 +12,8 @@ Rows padding_like(const Pass& pass, const Rows& rows, Arena& arena) {
   with_type(fill.dtype, [&]<class Out>(Out) {
     for (int c = 0; c < pass.channels; ++c) {
       const Out value = from_float<Out>(padding(pass, c));
-      Out* run = fill.run<Out>(0, c / fill.depth) + c % fill.depth;
-      for (int x = 0; x < fill.width; ++x) run[x * fill.depth] = value;
+      Out* run = fill.run<Out>(0, c / fill.run_channels) + c % fill.run_channels;
+      for (int x = 0; x < fill.width; ++x) run[x * fill.run_channels] = value;
     }
   });
   return fill;

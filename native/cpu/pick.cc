@@ -24,10 +24,10 @@ void pick_run(const std::byte* in, const int* columns, int width, int64_t bytes,
 
 struct Picker {
   const View &input, &output;
-  TapTable planes, rows, columns;
+  TapTable slices, rows, columns;
 
   void run(const Band& band) const {
-    const Rows from = rows_of(input, {band.frame, planes.input(band.z, 0), {}});
+    const Rows from = rows_of(input, {band.frame, slices.input(band.z, 0), {}});
     const Rows to = rows_of(output, band);
     const int* sources = rows.from(band.rows.begin).inputs;
     const bool reads_every_line = from.run_bytes() <= to.width * kCacheLine;

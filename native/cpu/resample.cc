@@ -14,7 +14,7 @@ struct Plan {
       : pass(pass),
         input(input),
         output(output),
-        planes(tap_table(pass.axis[kDepth], arena)),
+        slices(tap_table(pass.axis[kDepth], arena)),
         rows(tap_table(pass.axis[kHeight], arena)),
         columns(tap_table(pass.axis[kWidth], arena)) {
     // Neighbouring strips repeat the work for the inputs that they share, so wide ones are better,
@@ -34,7 +34,7 @@ struct Plan {
 
   const Pass& pass;
   const View &input, &output;
-  TapTable planes, rows, columns;
+  TapTable slices, rows, columns;
   int strips, strip_width;
 };
 
@@ -42,7 +42,7 @@ Columns columns_like(const Rows& rows, Arena& arena) {
   const int64_t lanes = kernels().lanes, stride = round_up<int64_t>(rows.run_length(), lanes);
   // Bytes are transposed four blocks at a time.
   float* data = arena.allocate<float>((stride * rows.planes + 3 * lanes) * lanes);
-  return {data, rows.planes, rows.depth, stride};
+  return {data, rows.planes, rows.run_channels, stride};
 }
 
 class Worker {
@@ -52,7 +52,7 @@ class Worker {
     const Rows out = rows_of(plan.output, {});
     const int widest = most_inputs(plan.columns, out.width, plan.strip_width);
     const Rows in = rows_of(plan.input, {}).columns({0, widest});
-    if (plan.planes.taps > 1) {
+    if (plan.slices.taps > 1) {
       const int tallest = most_inputs(plan.rows, plan.output.shape[kHeight], lanes_);
       blended_ = scratch_like(in, DType::kFloat32, tallest, arena);
     }
@@ -101,14 +101,14 @@ class Worker {
     const int last = min(band.rows.end + lanes_, plan_.output.shape[kHeight]) - 1;
     const int tap = plan_.rows.taps - 1;
     const int a = plan_.rows.input(band.rows.end - 1, tap), b = plan_.rows.input(last, tap);
-    const bool helps = abs(b - a) <= 3 * lanes_ && plan_.planes.taps == 1;
+    const bool helps = abs(b - a) <= 3 * lanes_ && plan_.slices.taps == 1;
     const Interval rows = helps ? Interval{min(a, b), max(a, b)} : Interval{};
-    return rows_of(plan_.input, {band.frame, plan_.planes.input(band.z, 0), rows});
+    return rows_of(plan_.input, {band.frame, plan_.slices.input(band.z, 0), rows});
   }
 
   // The input, filtered along depth. Only the rows that `band` needs are valid.
   Rows source(const Band& band, Interval columns) const {
-    const TapTable table = plan_.planes.from(band.z);
+    const TapTable table = plan_.slices.from(band.z);
     if (table.taps == 1) {
       return rows_of(plan_.input, {band.frame, table.input(0, 0), {}}).columns(columns);
     }
@@ -116,9 +116,9 @@ class Worker {
     const Rows rows = rows_of(plan_.input, {band.frame, 0, needed}).columns(columns);
     Rows blended = blended_.columns({0, columns.size()});
     for (int y = 0; y < rows.count; ++y) {
-      Rows planes = rows.row(y);
-      planes.row_stride = plan_.input.stride[kDepth] * size_of(planes.dtype);
-      kernels_.filter_rows(planes, table, blended.row(y));
+      Rows slices = rows.row(y);
+      slices.row_stride = plan_.input.stride[kDepth] * size_of(slices.dtype);
+      kernels_.filter_rows(slices, table, blended.row(y));
     }
     return blended.row(-needed.begin);
   }
@@ -139,7 +139,7 @@ class Worker {
     float weights[kMaxLanes];
     for (int k = 0; k < kMaxLanes; ++k) inputs[k] = min(k, strip.count - 1), weights[k] = 1;
     // Every run of scratch has room for a whole vector.
-    strip.width = max(strip.run_length(), lanes_), strip.depth = 1;
+    strip.width = max(strip.run_length(), lanes_), strip.run_channels = 1;
     kernels_.filter_to_columns(strip, {inputs, weights, 1, 0}, inputs_);
   }
 

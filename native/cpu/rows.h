@@ -36,13 +36,13 @@ inline View narrowed(View view, int axis, Interval kept) {
 
 inline Rows rows_of(const View& view, const Band& band) {
   const int size = size_of(view.dtype), channels = view.shape[kChannels];
-  const int depth = is_interleaved(view) ? channels : 1;
+  const int run_channels = is_interleaved(view) ? channels : 1;
   return {view.data + view.offset(band.frame, band.z, band.rows.begin, 0, 0) * size,
           view.dtype,
           band.rows.size(),
           view.shape[kWidth],
           is_interleaved(view) ? 1 : channels,
-          depth,
+          run_channels,
           view.stride[kHeight] * size,
           view.stride[kChannels] * size};
 }

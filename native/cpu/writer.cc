@@ -6,14 +6,15 @@ namespace jax_dali {
 namespace {
 
 AffineTable affine_table(const Pass& pass, const Rows& rows, Arena& arena) {
-  const int64_t lanes = kernels().lanes, period = rows.depth * lanes, length = period + lanes;
+  const int64_t lanes = kernels().lanes, period = rows.run_channels * lanes,
+                length = period + lanes;
   const AffineTable table{arena.allocate<float>(rows.planes * length),
                           arena.allocate<float>(rows.planes * length), period};
   for (int c = 0; c < pass.channels; ++c) {
     const Affine affine =
         c < pass.input_channels ? pass.normalization(c) : Affine{-padding(pass, c), 1};
-    const int64_t start = c / rows.depth * length;
-    for (int64_t i = start + c % rows.depth; i < start + length; i += rows.depth) {
+    const int64_t start = c / rows.run_channels * length;
+    for (int64_t i = start + c % rows.run_channels; i < start + length; i += rows.run_channels) {
       table.offsets[i] = affine.offset;
       table.gains[i] = affine.gain;
     }

@@ -8,7 +8,8 @@ namespace {
 
 template <class In, class Out>
 void normalize_runs(const Rows from, const AffineTable table, const Rows to) {
-  const int length = from.run_length(), last = length - kLanes, last_phase = last % from.depth;
+  const int length = from.run_length(), last = length - kLanes,
+            last_phase = last % from.run_channels;
   for (int plane = 0; plane < from.planes; ++plane) {
     const float* offsets = table.offsets + plane * (table.period + kLanes);
     const float* gains = table.gains + plane * (table.period + kLanes);

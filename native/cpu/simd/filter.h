@@ -68,21 +68,22 @@ void filter_channels(const Columns from, int origin, const TapTable table, Count
   }
   for (int64_t x = 0; x < width; ++x) {
     const auto term = [&](int tap, int c) ALWAYS_INLINE {
-      return table.weight(x, tap) * in[c][(int64_t{table.input(x, tap)} - origin) * from.depth];
+      return table.weight(x, tap) *
+             in[c][(int64_t{table.input(x, tap)} - origin) * from.run_channels];
     };
     Floats sums[kChannels];
     UNROLL for (int c = 0; c < kChannels; ++c) sums[c] = term(0, c);
     for (int tap = 1; tap < taps; ++tap) {
       UNROLL for (int c = 0; c < kChannels; ++c) sums[c] += term(tap, c);
     }
-    UNROLL for (int c = 0; c < kChannels; ++c) out[c][x * to.depth] = sums[c];
+    UNROLL for (int c = 0; c < kChannels; ++c) out[c][x * to.run_channels] = sums[c];
   }
 }
 
 void filter_columns(const Columns& from, int origin, const TapTable& table, int width,
                     const Columns& to) {
   constexpr int kAtOnce = 4, kUnrolledTaps = 5;
-  for (int c = 0, channels = from.planes * from.depth; c < channels; c += kAtOnce) {
+  for (int c = 0, channels = from.planes * from.run_channels; c < channels; c += kAtOnce) {
     with_constant<kAtOnce>(min(channels - c, kAtOnce), [&]<int kChannels>(Constant<kChannels>) {
       const auto filter = [&](auto taps) {
         filter_channels<kChannels>(from, origin, table, taps, width, to, c);

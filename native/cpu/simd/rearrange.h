@@ -73,17 +73,17 @@ void move_channels(const Rows& from, bool mirrors, const Rows& to) {
 
 template <class T>
 void move_elements(const Rows from, bool mirrors, const Rows to) {
-  const int64_t step = mirrors ? -from.depth : from.depth;
-  const int64_t first = mirrors ? from.run_length() - from.depth : 0;
+  const int64_t step = mirrors ? -from.run_channels : from.run_channels;
+  const int64_t first = mirrors ? from.run_length() - from.run_channels : 0;
   for (int row = 0; row < to.count; ++row) {
     for (int c = 0; c < to.channels(); ++c) {
       T* out = to.planes > 1 ? to.run<T>(row, c) : to.run<T>(row, 0) + c;
       if (c >= from.channels()) {
-        for (int x = 0; x < to.width; ++x) out[x * to.depth] = 0;
+        for (int x = 0; x < to.width; ++x) out[x * to.run_channels] = 0;
         continue;
       }
       const T* in = from.planes > 1 ? from.run<T>(row, c) : from.run<T>(row, 0) + c;
-      for (int x = 0; x < to.width; ++x) out[x * to.depth] = in[first + x * step];
+      for (int x = 0; x < to.width; ++x) out[x * to.run_channels] = in[first + x * step];
     }
   }
 }
@@ -111,7 +111,7 @@ void rearrange_as(const Rows& from, bool mirrors, const Rows& to) {
     if (to.width < kPixels) return rearrange_as<T, 16>(from, mirrors, to);
   }
   if (to.width < kPixels) return move_elements<T>(from, mirrors, to);
-  if (from.depth > 1 || to.depth > 1) {
+  if (from.run_channels > 1 || to.run_channels > 1) {
     const auto is = [&](int a, int b) { return from.channels() == a && to.channels() == b; };
     if (is(3, 3)) return move_channels<T, kPixels, 3, 3>(from, mirrors, to);
     if (is(3, 4)) return move_channels<T, kPixels, 3, 4>(from, mirrors, to);
@@ -127,7 +127,8 @@ void rearrange_as(const Rows& from, bool mirrors, const Rows& to) {
 }
 
 void rearrange(const Rows& from, bool mirrors, const Rows& to) {
-  if (mirrors && from.depth == to.depth && to.depth > 4) return mirror_pixels(from, to);
+  if (mirrors && from.run_channels == to.run_channels && to.run_channels > 4)
+    return mirror_pixels(from, to);
   switch (size_of(from.dtype)) {
     case 1:
       return rearrange_as<uint8_t>(from, mirrors, to);

@@ -1,5 +1,4 @@
-// Tables of taps. The compiler vectorises these loops over outputs, once it knows the filter's
-// kind.
+// Tables of taps. The compiler vectorises the loops over outputs, once it knows the filter's kind.
 #pragma once
 
 #include "cpu/simd/vector.h"
@@ -38,10 +37,10 @@ __attribute__((flatten)) void tabulate_as(Axis axis, const TapTable table) {
 
 void tabulate(const Axis& axis, const TapTable& table) {
   constexpr int kKinds = static_cast<int>(Interpolation::kGaussian) + 1;
-  with_constant<kKinds>(static_cast<int>(axis.filter.kind) + 1,
-                        [&]<int kNumber>(Constant<kNumber>) {
-                          tabulate_as<static_cast<Interpolation>(kNumber - 1)>(axis, table);
-                        });
+  const int number = static_cast<int>(axis.filter.kind) + 1;
+  with_constant<kKinds>(number, [&]<int kNumber>(Constant<kNumber>) {
+    tabulate_as<static_cast<Interpolation>(kNumber - 1)>(axis, table);
+  });
 }
 
 }  // namespace
