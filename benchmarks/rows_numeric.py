@@ -42,6 +42,7 @@ ROWS = [
     Row("random.coin_flip scalar", lambda lib, x: lib.fn.random.coin_flip(), None),
     Row("random.coin_flip", random("coin_flip"), None),
     Row("random.normal", random("normal"), None),
+    Row("random.normal like an image", lambda lib, x: lib.fn.random.normal(x)),
     Row("random.beta", random("beta", alpha=0.4, beta=2.0), None),
     Row("random.choice", random("choice", 1000), None),
     Row("random.choice weighted", random("choice", [1, 2, 3], p=[0.2, 0.3, 0.5]), None),

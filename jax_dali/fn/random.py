@@ -142,7 +142,8 @@ def normal(
         return saturate_cast(mean.data + unfused(offset), target)
 
     parameters = DataNode(number("mean", mean)), DataNode(number("stddev", stddev))
-    return drawn(draw, parameters, shape_like, shape, seed, key, wide=target.itemsize == 8)
+    wide = target.itemsize == 8
+    return drawn(draw, parameters, shape_like, shape, seed, key, wide=wide, costly=True)
 
 
 @operator
@@ -181,7 +182,8 @@ def beta(
         checked(name, number(name, value), lambda x: (x > 0) & (x < np.inf), "positive and finite")
         for name, value in {"alpha": alpha, "beta": beta}.items()
     ]
-    return drawn(draw, parameters, shape_like, shape, seed, key, wide=target.itemsize == 8)
+    wide = target.itemsize == 8
+    return drawn(draw, parameters, shape_like, shape, seed, key, wide=wide, costly=True)
 
 
 @operator(enums=True)

@@ -182,6 +182,12 @@ def test_draws_stay_the_same_from_release_to_release(plain_draws):
     np.testing.assert_allclose(beta, [0.26497483, 0.0082243243, 0.06478246], rtol=2e-6)
 
 
+def test_an_image_gets_the_same_draws_as_a_vector_of_its_size():
+    like = Ragged(np.zeros((32, 32, 3)), np.int32([20, 25, 3]), "HWC", (None, None, 3))
+    draw = jax.jit(lambda x: fn.random.normal(x, key=KEY))
+    np.testing.assert_array_equal(draw(like).data[:20, :25].ravel(), draw(np.zeros(1500)))
+
+
 def test_alone_with_a_key():
     keys = jax.random.split(KEY, 3)
 
