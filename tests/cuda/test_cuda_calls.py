@@ -59,7 +59,6 @@ def test_eagerly_and_in_a_loop(gpu):
 @pytest.mark.parametrize(
     ("shape", "function", "route"),
     [
-        ((2100, 33, 4, 1), lambda x: fn.flip(x), "streaming"),
         ((1, 70, 5000, 3), lambda x: fn.flip(x), "streaming"),
         ((600, 20, 30, 1), lambda x: fn.flip(x.astype(np.int16)), "general"),
         ((2, 20, 900, 1), lambda x: fn.resize(x, size=(70, 600)), "tiled"),

@@ -70,12 +70,21 @@ XLA_FFI_Error* run(XLA_FFI_CallFrame frame, Settings chosen, std::vector<Bytes>&
   return error;
 }
 
+XLA_FFI_Error* report_traits(XLA_FFI_CallFrame* frame) {
+  XLA_FFI_Error* error = jax_dali::cuda::image_chain(frame);
+  const auto* answer = reinterpret_cast<XLA_FFI_Metadata_Extension*>(frame->extension_start);
+  if (!error && !(answer->metadata->traits & XLA_FFI_HANDLER_TRAITS_COMMAND_BUFFER_COMPATIBLE)) {
+    fail("XLA may not capture the handler in a command buffer");
+  }
+  return error;
+}
+
 }  // namespace
 
 extern "C" XLA_FFI_Error* image_chain(XLA_FFI_CallFrame* frame) {
-  const bool asks_for_traits =
-      frame->extension_start && frame->extension_start->type == XLA_FFI_Extension_Metadata;
-  if (asks_for_traits) return jax_dali::cuda::image_chain(frame);
+  if (frame->extension_start && frame->extension_start->type == XLA_FFI_Extension_Metadata) {
+    return report_traits(frame);
+  }
 
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
