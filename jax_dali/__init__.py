@@ -1,6 +1,6 @@
 """Fast, exactly reproducible data pipelines for JAX, with NVIDIA DALI's operators."""
 
-from jax_dali import fn, math, schema, tensors, types
+from jax_dali import fn, math, ops, schema, tensors, types
 from jax_dali._branching import cond, switch
 from jax_dali._errors import BadSampleError
 from jax_dali._iterator import Iterator, iterator
@@ -25,6 +25,7 @@ __all__ = [
     "math",
     "newaxis",
     "operator",
+    "ops",
     "pipeline_def",
     "schema",
     "switch",

@@ -73,6 +73,11 @@ class Call:
         return [jax.ShapeDtypeStruct(batch + spec.fixed_shape, spec.dtype) for spec in specs]
 
 
+def reserve(spec: Spec) -> jax.Array:
+    """An uninitialised array on the host, which every native call gives huge pages if it can."""
+    return Call("reserve", (spec,))(np.True_)[0]
+
+
 def _as_buffer(array: Any) -> Any:
     if isinstance(array, list):
         return [_as_buffer(sample) for sample in array]

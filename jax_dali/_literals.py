@@ -61,6 +61,10 @@ class ScalarConstant(Arithmetic):
     def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray[Any, Any]:
         return np.array(np.array(self.value, to_numpy_type(self.dtype)), dtype)
 
+    def to_node(self) -> DataNode:
+        """It keeps a 64-bit type, which an array would lose."""
+        return Constant(self.value, self.dtype, shape=())
+
     def __jax_array__(self) -> jax.Array:
         return jnp.asarray(plain_array(self))
 

@@ -94,11 +94,14 @@ def _call(schema: Schema, inputs: tuple[Any, ...], arguments: dict[str, Any]) ->
         arguments = dict(zip(by_position, inputs, strict=False), **arguments)
         inputs = inputs[len(by_position) :]
     nodes = _checked_inputs(schema, inputs)
-    return for_caller(schema.function(*nodes, **_checked_arguments(schema, arguments)), inputs)
+    return for_caller(
+        schema.function(*nodes, **_checked_arguments(schema, arguments)),
+        (*inputs, *arguments.values()),
+    )
 
 
 def for_caller(results: Any, inputs: tuple[Any, ...]) -> Any:
-    """Nodes in a body, or if an input was a node; otherwise plain arrays."""
+    """Nodes in a body, or if a node was given; otherwise plain arrays."""
     if is_recording():
         return results
     keeps_nodes = in_body() or any(isinstance(value, DataNode) for value in inputs)
@@ -124,17 +127,21 @@ def _checked_inputs(schema: Schema, inputs: tuple[Any, ...]) -> list[DataNode]:
     return nodes
 
 
-def _checked_arguments(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
-    if (device := given.pop("device", None)) not in (None, *BACKENDS):
+def meaningful(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that the operator declares. Refuses any other that DALI's tuning lacks."""
+    if (device := given.get("device")) not in (None, *BACKENDS):
         raise ValueError(f"device must be one of {BACKENDS}, but got {device!r}")
+    declared = schema.arguments
+    renamed = {old: new for old, new in OLD_NAMES.items() if new in declared.keys() - given}
+    given = {renamed.get(name, name): value for name, value in given.items()}
+    for name in sorted(given.keys() - declared.keys() - OPERATOR_TUNING - {"device"}):
+        raise TypeError(f"there is no argument {name!r}{suggestion(name, declared)}")
+    return {name: value for name, value in given.items() if name in declared}
+
+
+def _checked_arguments(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
     kept = {}
-    for name, value in given.items():
-        if name not in schema.arguments and OLD_NAMES.get(name) in schema.arguments.keys() - given:
-            name = OLD_NAMES[name]
-        if name not in schema.arguments:
-            if name in OPERATOR_TUNING:
-                continue
-            raise TypeError(f"there is no argument {name!r}{suggestion(name, schema.arguments)}")
+    for name, value in meaningful(schema, given).items():
         if not schema.arguments[name].per_sample and _varies(value):
             raise TypeError(
                 f"{name} must be a constant, but got the traced or per-sample value {value!r}"

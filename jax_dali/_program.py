@@ -1,10 +1,10 @@
-"""The pure core: a traced body, mapped over a batch and compiled."""
+"""The pure core: a traced body, as a host stage and a device stage."""
 
 from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -12,25 +12,18 @@ import numpy as np
 
 from jax_dali import _cuda
 from jax_dali._chain import Chain
+from jax_dali._compiled import Compiled, map_over_batch
 from jax_dali._graph import Graph, Step, Value
 from jax_dali._node import Batched, DataNode
-from jax_dali._place import BATCH_AXIS
-from jax_dali._ragged import Ragged, padded_shape
+from jax_dali._ragged import Ragged
 from jax_dali._sample import needs_bound
 from jax_dali._schedule import Span
 from jax_dali._spec import Spec
 from jax_dali._task import Task, Work
-from jax_dali._tracing import Traced, no_mesh
+from jax_dali._tracing import Traced
 from jax_dali._window import Settings, Window
 
 Device = Any
-Bounds = tuple[tuple[int, ...], ...]
-
-
-class Result(NamedTuple):
-    outputs: list[Any]
-    statuses: Any  # Each sample's first failure.
-    padded: list[Batched]  # For each value that was padded: its spec, and its largest extents.
 
 
 class Program:
@@ -38,7 +31,7 @@ class Program:
 
     def __init__(self, traced: Traced, settings: Settings) -> None:
         self.traced, self.settings = traced, settings
-        self._plans: dict[tuple[bool, ...], tuple[tuple[Value, ...], list[_Compiled]]] = {}
+        self._plans: dict[tuple[bool, ...], tuple[tuple[Value, ...], list[Compiled]]] = {}
         steps = traced.graph.steps
         wide = any(isinstance(x.action, Task) and x.action.needs_x64(x.specs) for x in steps)
         self._x64 = wide or settings.x64
@@ -54,7 +47,7 @@ class Program:
         cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
         window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
         return self._with_specs(
-            _map(self._finished(for_run=False), self.settings, window, {}, None).outputs
+            map_over_batch(self._finished(for_run=False), self.settings, window, {}, None).outputs
         )
 
     def start(self, span: Span, device: Device, for_run: bool) -> tuple[list[Batched], list[Any]]:
@@ -70,7 +63,7 @@ class Program:
             with jax.enable_x64(self._x64), jax.default_device(place), jax.set_mesh(None):
                 # Through NumPy, which shares their memory, arrays arrive uncommitted to a device.
                 inputs = jax.tree.map(np.asarray, [values[value] for value in stage.inputs])
-                result = stage.run(window, inputs)
+                result = stage.run(window, inputs, on_cpu=place.platform == "cpu")
             values.update(zip(stage.graph.outputs, result.outputs, strict=True))
             statuses.append(result.statuses)
             window = window._replace(supplied=())
@@ -82,15 +75,15 @@ class Program:
 
     def _plan(
         self, splits: bool, device_runs_kernels: bool, for_run: bool
-    ) -> tuple[tuple[Value, ...], list[_Compiled]]:
+    ) -> tuple[tuple[Value, ...], list[Compiled]]:
         key = splits, device_runs_kernels, for_run
         if key not in self._plans:
             graph = self._finished(for_run)
             first, *rest = graph.split(device_runs_kernels) if splits else [graph]
-            stages = [_Compiled(first, (), self.settings)]
+            stages = [Compiled(first, (), self.settings)]
             for second in rest:
                 inputs = tuple(filter(set(second.reads).__contains__, first.outputs))
-                stages.append(_Compiled(second, inputs, self.settings))
+                stages.append(Compiled(second, inputs, self.settings))
             self._plans.setdefault(key, (graph.outputs, stages))
         return self._plans[key]
 
@@ -102,57 +95,6 @@ class Program:
             for value, spec in zip(graph.outputs, self.traced.specs, strict=True)
         ]
         return Graph((*graph.steps, *last), tuple(step.outputs[0] for step in last))
-
-
-class _Compiled:
-    """The host stage or the device stage."""
-
-    def __init__(self, graph: Graph, inputs: tuple[Value, ...], settings: Settings) -> None:
-        self.graph, self.inputs, self._batch_size = graph, inputs, settings.batch_size
-
-        def jax_dali_stage(window: Window, arrays: Sequence[Any], bounds: Bounds) -> Result:
-            return _map(graph, settings, window, dict(zip(inputs, arrays, strict=True)), bounds)
-
-        self._run = jax.jit(jax_dali_stage, static_argnums=2)
-        self._measure = jax.jit(lambda window, arrays: jax_dali_stage(window, arrays, ()).padded)
-        self._pads = any(step.pads for step in graph.steps)
-
-    def run(self, window: Window, arrays: Sequence[Any]) -> Result:
-        """Padding follows this batch alone, so one huge sample slows no other batch."""
-        bounds = self._bounds(self._measure(window, arrays)) if self._pads else ()
-        while True:
-            result: Result = self._run(window, arrays, bounds)
-            # A size that depends on a padded value is known only once that value fits.
-            tried, bounds = bounds, self._bounds(result.padded)
-            if tried == bounds:
-                return result
-            self._pads = True
-
-    def _bounds(self, padded: Sequence[Batched]) -> Bounds:
-        return tuple(padded_shape(x.spec, x.value.tolist(), self._batch_size) for x in padded)
-
-
-def _map(
-    graph: Graph, settings: Settings, window: Window, known: dict[Value, Any], bounds: Bounds | None
-) -> Result:
-    """Without `bounds`, nothing is padded and a bad sample fails the computation."""
-
-    def one_sample(index: Any, window: Window, arrays: Sequence[Any]) -> Result:
-        statuses: list[jax.Array] = []
-        padded: list[tuple[Spec, jax.Array]] = []
-        gathering = {"statuses": statuses, "padded": padded, "bounds": bounds}
-        with window.sample(index, settings).running(**({} if bounds is None else gathering)):
-            inputs = [DataNode.of(x.value, x.spec) if isinstance(x, Batched) else x for x in arrays]
-            outputs = graph.evaluate(dict(zip(known, inputs, strict=True)))
-        outputs = [Batched(x.value, x.spec) if isinstance(x, DataNode) else x for x in outputs]
-        status = functools.reduce(lambda a, b: jnp.where(a, a, b), statuses, jnp.int32(0))
-        return Result(outputs, status, [Batched(extents, spec) for spec, extents in padded])
-
-    with jax.enable_x64(settings.x64), no_mesh():
-        indices = jnp.arange(settings.batch_size, dtype=jnp.int32)
-        mapped = jax.vmap(one_sample, (0, Window(None, None, 0), 0), axis_name=BATCH_AXIS)
-        result = mapped(indices, window, list(known.values()))
-        return result._replace(padded=jax.tree.map(lambda x: x.max(axis=0), result.padded))
 
 
 def _finisher(spec: Spec, for_run: bool) -> Any:

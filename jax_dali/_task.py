@@ -102,6 +102,8 @@ class Task:
 def as_node(value: Any) -> DataNode:
     if isinstance(value, DataNode):
         return value
+    if hasattr(value, "to_node"):
+        return value.to_node()
     if not isinstance(value, Ragged):
         return DataNode(value)
     data, shapes = DataNode(value.data), DataNode(value.shapes)

@@ -21,4 +21,4 @@ OPERATOR_TUNING = frozenset(
 )
 
 # Deprecated in DALI, and still common in its users' programs.
-OLD_NAMES = {"output_dtype": "dtype"}
+OLD_NAMES = {"output_dtype": "dtype", "type": "dtype"}

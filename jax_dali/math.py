@@ -22,6 +22,38 @@ from jax_dali._node import Tensor
 from jax_dali._operations import Operation
 from jax_dali._operator import for_caller
 
+__all__ = [
+    "abs",
+    "acos",
+    "acosh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
+    "ceil",
+    "clamp",
+    "cos",
+    "cosh",
+    "exp",
+    "fabs",
+    "floor",
+    "fpow",
+    "log",
+    "log2",
+    "log10",
+    "max",
+    "min",
+    "pow",
+    "rsqrt",
+    "sin",
+    "sinh",
+    "sqrt",
+    "tan",
+    "tanh",
+]
+
 
 def _call(operation: Operation, *inputs: Tensor) -> Tensor:
     return for_caller(apply(operation, *inputs), inputs)

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "codecs/pillow.h"
+#include "cpu/run_pass.h"
 #include "data/files.h"
 #include "data/names.h"
 #include "data/table.h"
@@ -147,6 +148,7 @@ NB_MODULE(_native, module) {
   module.def("call", from_python);
   module.def("shape_after", shape_after);
   module.def("available_cores", available_cores);
+  module.def("instruction_set", instruction_set);
   module.def("shut_down", shut_down, nb::call_guard<nb::gil_scoped_release>());
   bind_datasets(module);
   bind_statuses(module);

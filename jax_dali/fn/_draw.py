@@ -17,6 +17,7 @@ from jax_dali._task import Task
 from jax_dali.fn._arguments import numbers
 
 _KEY_DATA = Spec((2,), np.dtype(np.uint32))
+_IMPLS = {(2,): "threefry2x32"}  # Other raw keys are of JAX's default kind.
 
 
 def operator_stream(seed: int | None) -> tuple[int, ...]:
@@ -35,7 +36,7 @@ def draw_key(seed: int | None, key: Any) -> jax.Array:
             raise ValueError("seed and key exclude each other")
         key = jnp.asarray(key)
         typed = jnp.issubdtype(key.dtype, jax.dtypes.prng_key)
-        key = key if typed else jax.random.wrap_key_data(key)
+        key = key if typed else jax.random.wrap_key_data(key, impl=_IMPLS.get(key.shape))
         if key.shape:
             raise ValueError(f"key must be one key, but got {key.shape} of them; use jax.vmap")
         return key

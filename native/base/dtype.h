@@ -106,7 +106,8 @@ HOST_DEVICE inline T from_float(float value) {
   } else {
     constexpr int kBits = 8 * sizeof(T) - std::is_signed_v<T>;
     constexpr T kHighest = static_cast<T>(~uint64_t{0} >> (64 - kBits));
-    constexpr float kLowest = std::is_signed_v<T> ? static_cast<float>(-1 - static_cast<int64_t>(kHighest)) : 0.0f;
+    constexpr float kLowest =
+        std::is_signed_v<T> ? static_cast<float>(-1 - static_cast<int64_t>(kHighest)) : 0.0f;
     if (value >= static_cast<float>(kHighest)) return kHighest;
     return static_cast<T>(rintf(value > kLowest ? value : kLowest));
   }

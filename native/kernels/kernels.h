@@ -20,10 +20,13 @@ void read_record(Sample& sample);
 // (int32 status) -> true, or that status's error
 void check_status(Sample& sample);
 
+// () -> an uninitialised array
+inline void reserve(Sample&) {}
+
 inline constexpr Kernel kKernels[] = {
     {"image_chain", image_chain, true},    {"random_window", random_window, false},
     {"shuffle", shuffle, false},           {"read_record", read_record, false},
-    {"check_status", check_status, false},
+    {"check_status", check_status, false}, {"reserve", reserve, false},
 };
 
 }  // namespace jax_dali
