@@ -1,7 +1,7 @@
-"""Rows for arithmetic, mathematical functions, casts and indexing."""
+"""Rows for operators.py: arithmetic, mathematical functions, casts and indexing."""
 
 import numpy as np
-from operators import Row, floats
+from rows import Row, floats
 
 import jax_dali
 

@@ -1,7 +1,7 @@
 """Rows for operators.py: random numbers, statistics, classes and coordinates."""
 
 import numpy as np
-from operators import Row, floats, images
+from rows import Row, floats, images
 
 TABLE = {"keys": list(range(256)), "values": np.sqrt(np.arange(256) * 255.0).tolist()}
 COLOURS = np.linspace(-0.5, 1, 12).tolist()
@@ -39,6 +39,7 @@ def random_matrix(lib, x):
 
 # fmt: off
 ROWS = [
+    Row("random.uniform", lambda lib, x, n: lib.fn.random.uniform(shape=[n, n, 3]), None),
     Row("random.coin_flip scalar", lambda lib, x: lib.fn.random.coin_flip(), None),
     Row("random.coin_flip", random("coin_flip"), None),
     Row("random.normal", random("normal"), None),
@@ -57,7 +58,7 @@ ROWS = [
     Row("normalize", lambda lib, x: lib.fn.normalize(x)),
     Row("normalize HW", lambda lib, x: lib.fn.normalize(x, axes=[0, 1])),
     Row("normalize given", lambda lib, x: lib.fn.normalize(x, mean=128.0, stddev=60.0)),
-    Row("one_hot label", lambda lib, x: lib.fn.one_hot(x, num_classes=1000), labels),
+    Row("one_hot label", lambda lib, x: lib.fn.one_hot(x, num_classes=1000), labels, ragged=False),
     Row("one_hot mask", lambda lib, x: lib.fn.one_hot(x, num_classes=8), masks),
     Row("lookup_table", lambda lib, x: lib.fn.lookup_table(x, **TABLE, dtype=lib.types.UINT8)),
     Row("lookup_table few", lambda lib, x: lib.fn.lookup_table(x, keys=[1], values=[2.0]), masks),

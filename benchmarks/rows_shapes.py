@@ -1,6 +1,6 @@
 """Rows for operators.py: the operators that move, repeat or relabel elements."""
 
-from operators import Row, floats, images
+from rows import Row, floats, images
 
 
 def planes(side, count):
@@ -45,7 +45,7 @@ ROWS = [
     Row("slice channels", lambda lib, x: lib.fn.slice(x, start=[1], end=[3], axes=[2])),
     Row("slice with padding", lambda lib, x, n: shifted(lib, x, n, "pad")),
     Row("slice with reflection", lambda lib, x, n: shifted(lib, x, n, "reflect")),
-    Row("pad", lambda lib, x, n: lib.fn.pad(x, axes=[0, 1], shape=[n + 8, n + 8])),
+    Row("pad", lambda lib, x: lib.fn.pad(x, axes=[0, 1], align=[48, 48])),
     Row("pad channels", lambda lib, x: lib.fn.pad(x, axes=[2], shape=[4])),
     Row("zeros_like", lambda lib, x: lib.fn.zeros_like(x)),
     Row("full", lambda lib, x, n: lib.fn.full(lib.fn.random.uniform(), shape=[n, n, 3]), None),

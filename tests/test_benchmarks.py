@@ -78,3 +78,10 @@ def test_operators_prints_the_chosen_rows():
     output = run("operators.py", *names, "--sizes", 32, "--rounds", 1, "--seconds", 0)
     assert set(names) <= set(re.findall(r"^\| (.+?) \| 32 \|", output, re.MULTILINE))
     assert "flip" not in output
+    assert re.search(r"^\| Images, ragged \| With the feeds \| 1 \| [\d.]+x \|", output, re.M)
+
+
+def test_ragged_samples_differ_only_in_their_outer_extents(load):
+    rows = load("rows")
+    shapes = np.array([x.shape for x in rows.cut_unevenly(rows.images(20, 200))])
+    assert (shapes.min(0).tolist(), shapes.max(0).tolist()) == ([12, 12, 3], [20, 20, 3])
