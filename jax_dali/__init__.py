@@ -1,5 +1,6 @@
 """Fast, exactly reproducible data pipelines for JAX, with NVIDIA DALI's operators."""
 
+from jax_dali import _installed as _installed
 from jax_dali import fn, math, ops, schema, tensors, types
 from jax_dali._branching import cond, switch
 from jax_dali._errors import BadSampleError

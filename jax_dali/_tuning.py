@@ -17,6 +17,7 @@ OPERATOR_TUNING = frozenset(
     jpeg_fancy_upsampling lazy_init memory_stats minibatch_size name preallocate_height_hint
     preallocate_width_hint prefetch_queue_depth preserve read_ahead seed skip_cached_images
     split_stages temp_buffer_hint tensor_init_bytes use_chunk_allocator
+    cuda_stream no_copy use_copy_kernel
     """.split()
 )
 
