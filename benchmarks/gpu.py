@@ -73,16 +73,16 @@ def resize_job(shape: tuple[int, ...], size: tuple[int, ...], method: str = "lin
     return Job(name, shape, ours, lambda image, _: plain_resize(image, size, method))
 
 
-def fused_job() -> Job:
+def two_step_job() -> Job:
     def ours(image: jax.Array, draws: jax.Array) -> jax.Array:
-        node = fn.resize(DataNode(image), size=(SIDE, SIDE))
+        small = fn.resize(image, size=(SIDE, SIDE))
         terms = {"mean": MEAN, "std": STD, "output_layout": "HWC"}
-        return jnp.asarray(fn.crop_mirror_normalize(node, mirror=draws[2] < 0.5, **terms))
+        return fn.crop_mirror_normalize(small, mirror=draws[2] < 0.5, **terms)
 
     def plain(image: jax.Array, draws: jax.Array) -> jax.Array:
         return normalized(plain_resize(image, (SIDE, SIDE), "linear"), draws[2] < 0.5)
 
-    return Job("resize 375x500, mirror, normalise to float32", (375, 500, 3), ours, plain)
+    return Job("resize 375x500, then mirror and normalise", (375, 500, 3), ours, plain)
 
 
 def jobs() -> Iterator[Job]:
@@ -90,7 +90,7 @@ def jobs() -> Iterator[Job]:
         yield from (crop_job(layout, dtype) for dtype in (np.float32, np.float16, jnp.bfloat16))
     yield from (resize_job((375, 500, 3), (SIDE, SIDE), how) for how in ("linear", "lanczos3"))
     yield resize_job((64, 64, 3), (SIDE, SIDE), "cubic")
-    yield fused_job()
+    yield two_step_job()
     yield resize_job((48, 48, 48, 1), (32, 32, 32))
 
 

@@ -1,9 +1,9 @@
 """What surrounds the CUDA kernels: batches, faults, and pipelines in two stages."""
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 import pytest
+from fusing import fused
 
 import jax_dali
 from jax_dali import DataNode, fn
@@ -21,8 +21,9 @@ def cropped(image, position):
     return fn.crop_mirror_normalize(image, crop=(8, 8), crop_pos_x=position, std=2.0)
 
 
+@fused
 def resized(image, position):
-    return jnp.asarray(cropped(fn.resize(DataNode(image), size=(9, 14)), position))
+    return cropped(fn.resize(image, size=(9, 14)), position)
 
 
 def converted(image, position):
@@ -183,7 +184,9 @@ def test_a_fault_on_the_device_is_raised_at_its_own_batch(gpu):
         position = fn.external_source(lambda step: np.full(6, 2 * (step == 1), np.float32))
         return cropped(fn.external_source(lambda step: IMAGES, layout="HWC"), position)
 
-    with gpu.as_default(), gpu.taking("streaming"), jax_dali.iterator(pipeline()) as batches:
+    # A batch that was made ahead could still be running during the next test.
+    with gpu.as_default(), gpu.taking("streaming"):
+        batches = jax_dali.iterator(pipeline(), prefetch=0)
         first = next(batches)
         with pytest.raises(jax_dali.BadSampleError, match="between 0 and 1"):
             next(batches)

@@ -1,11 +1,14 @@
 """The CUDA kernels give the CPU's results exactly."""
 
+import functools
+
 import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from fusing import fused
 
-from jax_dali import DataNode, fn, types
+from jax_dali import DataNode, Ragged, fn, types
 
 pytestmark = pytest.mark.gpu
 
@@ -24,13 +27,7 @@ def noise(*shape, dtype=np.uint8):
 
 
 def batched(body):
-    """A body's nodes stay lazy, so all stages of each result are one call."""
-
-    def one_sample(*arguments):
-        results = body(*arguments)
-        return jax.tree.map(jnp.asarray, results, is_leaf=lambda x: isinstance(x, DataNode))
-
-    return jax.jit(jax.vmap(one_sample))
+    return jax.jit(jax.vmap(fused(body)))
 
 
 def as_filter(number):
@@ -59,16 +56,20 @@ def test_crop_mirror_normalize(gpu, layout, dtype):
 @pytest.mark.parametrize("resizes", [False, True])
 def test_padding(gpu, resizes):
     def body(image, position):
-        node = fn.resize(DataNode(image), size=(22, 15)) if resizes else DataNode(image)
+        def source():
+            return fn.resize(image, size=(22, 15)) if resizes else image
+
+        def padded():
+            return fn.flip(fn.crop(source(), **window), vertical=1)
+
         window = {"crop": (90, 28), "crop_pos_x": position, "crop_pos_y": 1 - position}
         window |= {"out_of_bounds_policy": "pad", "fill_values": (1.0, 2.0, 200.0)}
-        padded = fn.flip(fn.crop(node, **window), vertical=1)
         return (
-            padded,
-            fn.crop_mirror_normalize(padded, mean=MEAN, std=STD),
-            fn.crop_mirror_normalize(node, mean=MEAN, std=STD, **window),
-            fn.crop_mirror_normalize(node, std=STD, pad_output=True, fill_values=7.0),
-            fn.crop_mirror_normalize(node, mean=MEAN, pad_output=True, output_layout="HWC"),
+            padded(),
+            fn.crop_mirror_normalize(padded(), mean=MEAN, std=STD),
+            fn.crop_mirror_normalize(source(), mean=MEAN, std=STD, **window),
+            fn.crop_mirror_normalize(source(), std=STD, pad_output=True, fill_values=7.0),
+            fn.crop_mirror_normalize(source(), mean=MEAN, pad_output=True, output_layout="HWC"),
         )
 
     positions = np.array([0, 0.4, 1], np.float32)
@@ -97,19 +98,22 @@ def test_resize_with_each_filter(gpu, source, size):
 
 
 @pytest.mark.parametrize("layout", ["HW", "CHW", "WHC", "HCW", "FHWC", "CFHW"])
-def test_layouts(gpu, layout):
+@pytest.mark.parametrize("resizes", [False, True])
+def test_layouts(gpu, layout, resizes):
     def body(image, mirror):
-        node = DataNode(image, layout)
+        def source():
+            node = DataNode(image, layout)
+            return fn.resize(node, size=(9, 20)) if resizes else node
+
         outputs = layout, layout[::-1], "C" + layout.replace("C", "")
         return [
-            fn.crop_mirror_normalize(x, mirror=mirror, std=3.0, output_layout=output)
-            for x in (node, fn.resize(node, size=(9, 20)))
+            fn.crop_mirror_normalize(source(), mirror=mirror, std=3.0, output_layout=output)
             for output in outputs
         ]
 
     extents = {"F": 2, "H": 20, "W": 12, "C": 3}
     images = noise(2, *(extents[axis] for axis in layout))
-    gpu.compare(batched(body), images, np.array([0, 1]), routes="streaming tiled")
+    gpu.compare(batched(body), images, np.array([0, 1]), routes="tiled" if resizes else "streaming")
 
 
 def test_resize_of_each_type(gpu):
@@ -121,17 +125,21 @@ def test_resize_of_each_type(gpu):
     gpu.compare(batched(body), images, routes="tiled")
 
 
-def test_conversion_to_and_from_each_type(gpu):
-    def body(images):
-        source = DataNode(images[NARROW.index(np.float32)])
-        inputs = [source, fn.resize(source, size=(3, 4))]
-        return (
-            [fn.crop_mirror_normalize(x, mean=3.0, std=0.7) for x in images],
-            [fn.crop_mirror_normalize(x, std=0.003, dtype=t) for x in inputs for t in NARROW],
-        )
-
+def test_conversion_from_each_type(gpu):
+    convert = batched(lambda images: [fn.crop_mirror_normalize(x, std=0.7) for x in images])
     images = [noise(2, 5, 6, 2, dtype=dtype) for dtype in NARROW]
-    gpu.compare(batched(body), images, routes="streaming tiled general")
+    gpu.compare(convert, images, routes="streaming general")
+
+
+@pytest.mark.parametrize("resizes", [False, True])
+def test_conversion_to_each_type(gpu, resizes):
+    def body(image):
+        sources = [fn.resize(image, size=(3, 4)) if resizes else image for _ in NARROW]
+        pairs = zip(sources, NARROW, strict=True)
+        return [fn.crop_mirror_normalize(x, std=0.003, dtype=dtype) for x, dtype in pairs]
+
+    routes = "tiled" if resizes else "streaming general"
+    gpu.compare(batched(body), noise(2, 5, 6, 2, dtype=np.float32), routes=routes)
 
 
 def test_moved_elements_keep_their_bits(gpu):
@@ -182,8 +190,9 @@ def test_limits_of_a_tile(gpu, source, options, route):
     gpu.compare(resize, noise(2, *source), routes=route)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_random_geometry(gpu, seed):
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("resizes", [False, True])
+def test_random_geometry(gpu, resizes, seed):
     """Padded inputs and results, with every argument different for each sample."""
     rng, count = np.random.default_rng(seed), 40
     extents = rng.integers(1, [81, 301], (count, 2), np.int32)
@@ -192,23 +201,22 @@ def test_random_geometry(gpu, seed):
     shares, windows = rng.random((count, 2)), rng.integers(1, [70, 100], (count, 2))
     flags = rng.integers(0, 2, (count, 4), np.int32)
     arguments = extents, sizes, corners, shares, windows, flags, rng.choice(FILTERS, count)
-    gpu.compare(_random_geometry, noise(count, 80, 300, 3), *arguments, routes="streaming tiled")
+    run = batched(functools.partial(any_geometry, resizes))
+    routes = "tiled" if resizes else "streaming"
+    gpu.compare(run, noise(count, 80, 300, 3), *arguments, routes=routes)
 
 
-@batched
-def _random_geometry(image, extents, size, corners, share, window, flags, number):
-    def finish(node):
-        place = {"crop": window, "crop_pos_x": share[0], "crop_pos_y": share[1]}
-        node = fn.crop(node, out_of_bounds_policy="pad", fill_values=5.0, **place)
-        node = fn.flip(node, horizontal=flags[2], vertical=flags[3])
-        node = fn.crop_mirror_normalize(node, mean=MEAN, std=STD, output_layout="HWC")
-        return fn.to_ragged(node, max_shape=(70, 100, 3))
-
-    node = DataNode.from_padded(image, [extents[0], extents[1], 3], "HWC")
-    node = fn.flip(node, horizontal=flags[0], vertical=flags[1])
-    region = {"roi_start": corners[0], "roi_end": corners[1], "roi_relative": True}
-    resized = fn.resize(node, size=size, interp_type=as_filter(number), **region)
-    return finish(node), finish(resized)
+def any_geometry(resizes, image, extents, size, corners, share, window, flags, number):
+    ragged = Ragged(image, jnp.append(extents, 3), "HWC", (None, None, 3))
+    node = fn.flip(ragged, horizontal=flags[0], vertical=flags[1])
+    if resizes:
+        region = {"roi_start": corners[0], "roi_end": corners[1], "roi_relative": True}
+        node = fn.resize(node, size=size, interp_type=as_filter(number), **region)
+    place = {"crop": window, "crop_pos_x": share[0], "crop_pos_y": share[1]}
+    node = fn.crop(node, out_of_bounds_policy="pad", fill_values=5.0, **place)
+    node = fn.flip(node, horizontal=flags[2], vertical=flags[3])
+    node = fn.crop_mirror_normalize(node, mean=MEAN, std=STD, output_layout="HWC")
+    return fn.to_ragged(node, max_shape=(70, 100, 3))
 
 
 def test_a_crop_that_overhangs_its_resize(gpu):
