@@ -146,7 +146,7 @@ def write_photos(root: Path, count: int) -> None:
 
 def report_files(root: Path, batch: int, steps: int) -> None:
     device, host = jax.local_devices()[0], jax.local_devices(backend="cpu")[0]
-    sharding = jax.sharding.SingleDeviceSharding(device)
+    sharding = jax.NamedSharding(jax.sharding.Mesh([device], "batch"), jax.P())
     print("\n| From files to a float32 batch on the device | Images/s |\n|---|---|")
     for name, last_stage in [("Normalised on the device", device), ("On the host", host)]:
         pipe = training(root, batch_size=batch)
