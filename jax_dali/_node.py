@@ -223,9 +223,7 @@ def plain_array(value: Any) -> Any:
     array = np.asarray(value)
     if not (jnp.issubdtype(array.dtype, jnp.number) or array.dtype == bool):
         raise TypeError(f"expected an array, but got {type(value).__name__} {value!r:.80}")
-    # As in DALI, Python's own numbers have 32 bits.
-    with jax.enable_x64(jax.enable_x64.value and hasattr(value, "dtype")):
-        plain = array.astype(plain_dtype(array.dtype.newbyteorder("=")), copy=False)
+    plain = array.astype(plain_dtype(array.dtype.newbyteorder("=")), copy=False)
     if array.dtype.kind in "iu" and plain.dtype != array.dtype and (plain != array).any():
         raise OverflowError(_too_wide(array.dtype, plain.dtype))
     return plain

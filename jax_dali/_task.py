@@ -105,7 +105,10 @@ def as_node(value: Any) -> DataNode:
     if hasattr(value, "to_node"):
         return value.to_node()
     if not isinstance(value, Ragged):
-        return DataNode(value)
+        # As in DALI, Python's own numbers have 32 bits, in 64-bit mode too.
+        small = all(_has_32_bits(leaf) for leaf in jax.tree.leaves(value))
+        with jax.enable_x64(jax.enable_x64.value and not small):
+            return DataNode(value)
     data, shapes = DataNode(value.data), DataNode(value.shapes)
     if shapes.shape != (data.ndim,):
         raise ValueError("expected one sample, but got a Ragged batch; use jax.vmap")
@@ -116,6 +119,10 @@ def as_node(value: Any) -> DataNode:
         return [DataNode.from_padded(data.padded()[0], extents, spec.layout)]
 
     return Task("ragged", adopt, (spec,))(data, shapes)[0]
+
+
+def _has_32_bits(number: object) -> bool:
+    return type(number) is float or (type(number) is int and -(2**31) <= number < 2**31)
 
 
 task_p = Primitive("task")

@@ -19,6 +19,14 @@ CASES = [
         within_one_level,
         smallest=1,
     ),
+    # Without `mirror`, which DALI applies to the wrong axes of a sequence.
+    Case(
+        "resize_crop_mirror",
+        lambda d, x: d.fn.resize_crop_mirror(x, resize_shorter=8, crop=(4, 4)),
+        (IMAGE.after("F"),),
+        within_one_level,
+        smallest=1,
+    ),
     Case(
         "random_resized_crop",
         lambda d, x: d.fn.random_resized_crop(x, size=(4, 6)),

@@ -97,7 +97,7 @@ def test_an_image_its_mask_and_all_frames_share_a_window():
         ({"random_area": (0.5, 0.1)}, "random_area must be a positive range"),
         ({"random_aspect_ratio": (0, 1)}, "random_aspect_ratio must be a positive range"),
         ({"random_aspect_ratio": (1, np.nan)}, "random_aspect_ratio must be a positive range"),
-        ({"num_attempts": 10**9}, "num_attempts must be from 0 to"),
+        ({"num_attempts": 10**9}, "num_attempts must be an integer from 0 to"),
         ({"seed": 1}, "seed and key exclude each other"),
         ({"key": None}, "give random operators a key="),
     ],
