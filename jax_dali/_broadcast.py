@@ -11,6 +11,7 @@ import jax.numpy as jnp
 
 from jax_dali._node import Extents
 from jax_dali._padded import Padded, require
+from jax_dali._printing import show_shape
 
 
 def common_layout(layouts: Sequence[str], rank: int) -> str:
@@ -29,7 +30,8 @@ def aligned(operands: Sequence[Padded], name: str) -> tuple[list[jax.Array], Ext
     rank = max(x.data.ndim for x in operands)
     arrays = [x.data.reshape((1,) * (rank - x.data.ndim) + x.data.shape) for x in operands]
     shapes = [(1,) * (rank - x.data.ndim) + tuple(x.extents) for x in operands]
-    message = f"{name}: the shapes {' and '.join(map(_show, operands))} do not broadcast"
+    listed = " and ".join(show_shape(x.extents) for x in operands)
+    message = f"{name}: the shapes {listed} do not broadcast"
     result = []
     for axis, extents in enumerate(zip(*shapes, strict=True)):
         rivals = {i: n for i, n in enumerate(extents) if not (isinstance(n, int) and n == 1)}
@@ -42,10 +44,6 @@ def aligned(operands: Sequence[Padded], name: str) -> tuple[list[jax.Array], Ext
             data = require((own == extent) | (own == 1), message, arrays[i])
             arrays[i] = data if isinstance(own, int) else _stretched(data, axis, own, room)
     return arrays, tuple(result)
-
-
-def _show(x: Padded) -> str:
-    return f"[{','.join(str(n) if isinstance(n, int) else '?' for n in x.extents)}]"
 
 
 def _common_extent(extents: Sequence[Any]) -> Any:

@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from jax_dali._layout import is_stated_image
 from jax_dali._node import DataNode
 from jax_dali._padded import Padded, compute, require
 from jax_dali._spec import Spec
@@ -23,7 +24,6 @@ from jax_dali._subscripts import (
     with_arrays,
 )
 from jax_dali._task import Task, Work
-from jax_dali.fn._cast import is_stated_image
 from jax_dali.fn._crop import flipped
 from jax_dali.fn._native_stage import apply_slice
 from jax_dali.fn._slice_bounds import Bound, Slice

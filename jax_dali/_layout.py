@@ -19,11 +19,20 @@ def image_layout(spec: Spec) -> str:
             f"cannot tell what the axes of {spec} are. If it is a batch, use jax.vmap. If it is a "
             'sequence or a volume, state its layout, as in jax_dali.DataNode(x, layout="FHWC")'
         )
-    if not {"H", "W"} <= set(layout) <= set(NATIVE_AXES) or len(set(layout)) < len(layout):
+    if not _names_an_image(layout):
         raise ValueError(
             f"expected a layout with H and W, and optionally C, D and F, but got {layout!r}"
         )
     return layout
+
+
+def is_stated_image(spec: Spec) -> bool:
+    """Whether it has a layout, and native stages take that."""
+    return _names_an_image(spec.layout) and not spec.enum
+
+
+def _names_an_image(layout: str) -> bool:
+    return {"H", "W"} <= set(layout) <= set(NATIVE_AXES) and len(set(layout)) == len(layout)
 
 
 def spatial_axes(spec: Spec) -> str:

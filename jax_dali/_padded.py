@@ -12,7 +12,7 @@ import numpy as np
 
 from jax_dali._enum import Enum
 from jax_dali._node import DataNode, Extents
-from jax_dali._ragged import Ragged, inside, padded_shape
+from jax_dali._ragged import Ragged, filled, padded_shape
 from jax_dali._sample import Sample, current_sample
 from jax_dali._spec import Spec
 from jax_dali._task import Task, is_recording
@@ -38,15 +38,9 @@ class Padded:
     def is_fixed(self) -> bool:
         return all(isinstance(extent, int) for extent in self.extents)
 
-    def mask(self) -> jax.Array:
-        """True for the sample's own elements."""
-        return inside(self.extents, self.data.shape)
-
     def filled(self, value: Any) -> jax.Array:
         """The data, with `value` in the padding."""
-        if self.is_fixed:
-            return self.data
-        return jnp.where(self.mask(), self.data, jnp.asarray(value, self.data.dtype))
+        return filled(self.extents, self.data, value)
 
     def replace(self, **changes: Any) -> Padded:
         return dataclasses.replace(self, **changes)

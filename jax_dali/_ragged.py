@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import jax
@@ -36,22 +36,51 @@ class Ragged:
 
     def mask(self) -> jax.Array:
         """True where `data` is real, False where it is padding."""
-        rank = self.shapes.shape[-1]
-        shapes = jnp.expand_dims(self.shapes, range(-rank - 1, -1))
-        return inside([shapes[..., axis] for axis in range(rank)], self.data.shape)
+        return self._zeroed(jnp.ones(self.data.shape, bool))
 
     def zeroed(self) -> Ragged:
         """With zeros in the padding, whatever was there."""
-        zero = jnp.zeros((), self.data.dtype)
-        return dataclasses.replace(self, data=jnp.where(self.mask(), self.data, zero))
+        return dataclasses.replace(self, data=self._zeroed(self.data))
+
+    def _zeroed(self, data: Any) -> jax.Array:
+        def one_sample(data: jax.Array, shapes: jax.Array) -> jax.Array:
+            fixed = self.sample_shape or (None,) * data.ndim
+            return filled([shapes[i] if n is None else n for i, n in enumerate(fixed)], data, 0)
+
+        function: Callable[..., jax.Array] = one_sample
+        for _ in self.shapes.shape[:-1]:
+            function = jax.vmap(function)
+        return function(jnp.asarray(data), self.shapes)
 
 
-def inside(extents: Sequence[Any], shape: tuple[int, ...]) -> jax.Array:
-    """Which elements of an array of `shape` lie within `extents` along its last axes."""
-    mask = jnp.ones(shape, bool)
-    for axis, extent in enumerate(extents, len(shape) - len(extents)):
-        mask &= jax.lax.broadcasted_iota(jnp.int32, shape, axis) < extent
-    return mask
+def filled(extents: Sequence[Any], data: jax.Array, fill: Any) -> jax.Array:
+    """`data` within the extents, and `fill`, which broadcasts, beyond them."""
+    return selected([(0, extent) for extent in extents], data, fill)
+
+
+def selected(spans: Sequence[tuple[Any, Any]], data: jax.Array, fill: Any) -> jax.Array:
+    """`data` from each axis's start to its stop, and `fill`, which broadcasts, around that."""
+    partial = [
+        axis
+        for axis, (start, stop) in enumerate(spans)
+        if not (isinstance(start + stop, int) and start <= 0 and stop >= data.shape[axis])
+    ]
+    if not partial or not data.size:
+        return data
+    rows = as_rows(data, partial[-1])
+    mask = jnp.ones(rows.shape, bool)
+    for axis in partial:
+        room, block = data.shape[axis], rows.shape[axis] // data.shape[axis]
+        start, stop = (jnp.clip(jnp.int32(x), 0, room) * block for x in spans[axis])
+        index = jax.lax.broadcasted_iota(jnp.int32, rows.shape, axis)
+        mask &= (start <= index) & (index < stop)
+    around = jnp.broadcast_to(jnp.asarray(fill, data.dtype), data.shape)
+    return jnp.where(mask, rows, as_rows(around, partial[-1])).reshape(data.shape)
+
+
+def as_rows(data: jax.Array, axis: int) -> jax.Array:
+    """Merges the axes from `axis` on. XLA's loops are four times slower over a short last axis."""
+    return data.reshape(*data.shape[:axis], math.prod(data.shape[axis:]))
 
 
 def unpadded(data: Any, extents: Iterable[Any]) -> Any:

@@ -9,15 +9,15 @@ from typing import Any
 import jax.numpy as jnp
 
 from jax_dali._chain import Chain
-from jax_dali._layout import NATIVE_AXES
+from jax_dali._layout import is_stated_image
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require
-from jax_dali._spec import Spec
+from jax_dali._printing import show_shape
 from jax_dali._task import Task
 from jax_dali.fn._arguments import at_most_one, is_constant
-from jax_dali.fn._boxes import resized
-from jax_dali.fn._moving import checked_axes, checked_layout, compute_with, integers, shown
+from jax_dali.fn._array_windows import resized
+from jax_dali.fn._extents import checked_axes, checked_layout, compute_with, integers
 from jax_dali.fn._repack import repacked
 from jax_dali.fn._slice_bounds import named_axes, numbered_axes
 
@@ -106,13 +106,6 @@ def transpose(
     return _rearranged(data, order, checked_layout("output_layout", output_layout, data.ndim))
 
 
-def is_image(spec: Spec) -> bool:
-    """Whether native stages can take it, by its stated layout."""
-    names = set(spec.layout)
-    known = {"H", "W"} <= names <= set(NATIVE_AXES)
-    return known and len(names) == len(spec.layout) and not spec.enum
-
-
 def _names(layout: str, axes: Sequence[int]) -> str:
     return layout and "".join(layout[axis] for axis in axes)
 
@@ -121,7 +114,7 @@ def _rearranged(data: DataNode, sources: Sequence[int | None], layout: str) -> D
     """`None` is a new axis, and an axis that is not among the sources has the extent 1."""
     old = data.spec
     spec = old.replace(shape=_taken(old.shape, sources), layout=layout)
-    keeps_names = is_image(old) and is_image(spec)
+    keeps_names = is_stated_image(old) and is_stated_image(spec)
     keeps_names = keeps_names and [old.layout.find(name) for name in layout] == [
         -1 if axis is None else axis for axis in sources
     ]
@@ -147,7 +140,7 @@ def _taken(extents: Sequence[Any], sources: Sequence[int | None]) -> tuple[Any, 
 def _squeezable(x: Padded, axes: Sequence[int]) -> Padded:
     extents = tuple(1 if axis in axes else n for axis, n in enumerate(x.extents))
     data = resized(x.data, [1 if axis in axes else n for axis, n in enumerate(x.data.shape)])
-    message = f"the axes {list(axes)} of {shown(x.extents)} must have the extent 1"
+    message = f"the axes {list(axes)} of {show_shape(x.extents)} must have the extent 1"
     data = require(math.prod(extents) == math.prod(x.extents), message, data)
     return x.replace(data=data, extents=extents)
 

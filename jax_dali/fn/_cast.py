@@ -9,7 +9,7 @@ from jax_dali._chain import Chain
 from jax_dali._constants import ENUM_TYPES, DALIDataType, DType, DTypeLike, to_numpy_type
 from jax_dali._convert import check_enum_cast, saturate_cast
 from jax_dali._enum import Enum
-from jax_dali._layout import image_layout
+from jax_dali._layout import is_stated_image
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, compute, require
@@ -96,14 +96,6 @@ def _is_exact_natively(source: Spec, dtype: DType) -> bool:
     """Native stages compute in float32, and round halves another way."""
     small_integers = source.dtype.kind in "iu" and source.dtype.itemsize <= 2
     return small_integers and dtype == np.float32 and is_stated_image(source)
-
-
-def is_stated_image(spec: Spec) -> bool:
-    """Whether it has a layout, and native stages take that."""
-    try:
-        return image_layout(spec) == spec.layout
-    except ValueError:
-        return False
 
 
 def _checked_members(x: Padded, enum: type[Enum]) -> Padded:

@@ -17,8 +17,8 @@ from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, compute
 from jax_dali.fn._affine import product, size_of
 from jax_dali.fn._arguments import as_array, at_most_one, number
-from jax_dali.fn._checks import float_node
 from jax_dali.fn._frames import for_each_frame, frame_shape, has_frames
+from jax_dali.fn._node_arguments import float_node
 
 
 @operator

@@ -12,16 +12,16 @@ from jax_dali._convert import saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require, room_for
+from jax_dali._printing import show_shape
 from jax_dali._ragged import Ragged
-from jax_dali.fn._boxes import resized
-from jax_dali.fn._moving import (
+from jax_dali.fn._array_windows import resized
+from jax_dali.fn._extents import (
     all_of,
     at_least,
     checked_layout,
     compute_with,
     extents_of,
     integers,
-    shown,
 )
 
 
@@ -134,7 +134,7 @@ def _filled(
 
 def _full(fill: Padded, extents: list[Any], layout: str, dtype: DType, room: Any) -> Padded:
     data = fill.data if fill.data.dtype == dtype else saturate_cast(fill.data, dtype)
-    message = f"shape must not be negative, but got {shown(extents)}"
+    message = f"shape must not be negative, but got {show_shape(extents)}"
     data = require(all_of(n >= 0 for n in extents), message, data)
     extents = [at_least(n, 0) for n in extents]
     room = room or room_for(extents, dtype)
@@ -143,7 +143,8 @@ def _full(fill: Padded, extents: list[Any], layout: str, dtype: DType, room: Any
     rank = max(data.ndim, len(extents))
     given, wanted, sizes = (_with_rank(x, rank) for x in (fill.extents, extents, room))
     fits = all_of((n == 1) | (n == extent) for n, extent in zip(given, wanted, strict=True))
-    message = f"fill_value of shape {shown(fill.extents)} does not broadcast to {shown(extents)}"
+    source, target = show_shape(fill.extents), show_shape(extents)
+    message = f"fill_value of shape {source} does not broadcast to {target}"
     data = require(fits, message, data).reshape(_with_rank(data.shape, rank))
     data = resized(data, [1 if n == 1 else size for n, size in zip(data.shape, sizes, strict=True)])
     for axis, n in enumerate(given):

@@ -11,9 +11,10 @@ import jax.numpy as jnp
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, require
+from jax_dali._printing import show_shape
 from jax_dali.fn._arguments import at_most_one
-from jax_dali.fn._boxes import joined, resized
-from jax_dali.fn._moving import all_of, axis_number, compute_with, shown, where
+from jax_dali.fn._array_windows import joined, resized
+from jax_dali.fn._extents import all_of, axis_number, compute_with, where
 
 
 @operator(enums=True)
@@ -84,12 +85,12 @@ def _stack(*parts: Padded, axis: int, layout: str) -> Padded:
         extents = (*x.extents[:axis], 1, *x.extents[axis:])
         return Padded(jnp.expand_dims(x.data, axis), extents, layout, x.enum)
 
-    shapes = ", ".join(shown(x.extents) for x in parts)
+    shapes = ", ".join(show_shape(x.extents) for x in parts)
     return _matched(list(map(expanded, parts)), axis, f"the shapes must match, but got {shapes}")
 
 
 def _cat(*parts: Padded, axis: int) -> Padded:
-    shapes = ", ".join(shown(x.extents) for x in parts)
+    shapes = ", ".join(show_shape(x.extents) for x in parts)
     message = f"the shapes must match except along axis {axis}, but got {shapes}"
     kept = [x for x in parts if not isinstance(x.extents[axis], int) or x.extents[axis]]
     return _matched(kept or parts[:1], axis, message).replace(layout=parts[0].layout)

@@ -8,10 +8,11 @@ from typing import Any
 from jax_dali._node import Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require, room_for
+from jax_dali._ragged import filled
 from jax_dali._sample import current_sample
 from jax_dali.fn._arguments import as_array, at_most_one, is_constant
-from jax_dali.fn._boxes import resized, selected
-from jax_dali.fn._moving import (
+from jax_dali.fn._array_windows import resized
+from jax_dali.fn._extents import (
     all_of,
     at_least,
     checked_axes,
@@ -87,5 +88,5 @@ def _pad(x: Padded, axes: list[Any], least: list[Any], align: list[Any], fill: A
     if x.is_fixed and is_constant(fill):
         data = resized(data, room, fill_as(fill, data.dtype))
     else:
-        data = selected([(0, n) for n in x.extents], resized(data, room), fill_as(fill, data.dtype))
+        data = filled(x.extents, resized(data, room), fill_as(fill, data.dtype))
     return x.replace(data=data, extents=tuple(extents))

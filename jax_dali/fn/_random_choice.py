@@ -10,8 +10,8 @@ import numpy as np
 
 from jax_dali._node import DataNode
 from jax_dali._padded import Padded, compute, require
-from jax_dali.fn._checks import checked, constant_of
 from jax_dali.fn._generator import Generator
+from jax_dali.fn._node_arguments import checked, constant_of
 
 # Integer weights add up exactly, in whatever order the padded size makes XLA add them.
 _TOTAL_WEIGHT = 2.0**31

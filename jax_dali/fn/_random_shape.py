@@ -16,10 +16,10 @@ from jax_dali._padded import Padded, compute, room_for
 from jax_dali._ragged import Ragged
 from jax_dali._spec import Shape
 from jax_dali.fn._arguments import as_array, is_constant
-from jax_dali.fn._checks import checked
 from jax_dali.fn._draw import draw_key
-from jax_dali.fn._encoded import shape_of
+from jax_dali.fn._extents import extents_of
 from jax_dali.fn._generator import Generator
+from jax_dali.fn._node_arguments import checked
 
 # On the CPU, XLA does not vectorise a costly formula along rows as short as an image's channels,
 # which makes it five times slower. For few elements, that costs less than compiling the remedy.
@@ -40,7 +40,7 @@ def drawn(
     """Calls `draw(generator, *parameters)`. A `Padded` result describes only the axes it adds."""
     if shape_like is not None and shape is not None:
         raise ValueError("shape and an input to take the shape from exclude each other")
-    known, sizes = _from_argument(shape) if shape_like is None else _from_input(shape_like)
+    known, sizes = _parsed(shape if shape_like is None else extents_of(shape_like))
     # Inside a user's `jit`, only the input's own padding can tell how much room to make.
     padded = getattr(shape_like, "value", None)
     given_room = padded.data.shape if isinstance(padded, Ragged) else None
@@ -84,7 +84,7 @@ def _key_words(key: jax.Array) -> DataNode:
     return DataNode(jax.random.key_data(key)[-2:])
 
 
-def _from_argument(shape: Any) -> tuple[Shape, DataNode]:
+def _parsed(shape: Any) -> tuple[Shape, DataNode]:
     """The extents that are constant, and a vector of them all."""
     parts = shape if isinstance(shape, list | tuple) else () if shape is None else [shape]
     vectors = [as_array("shape", part).ravel() for part in parts]
@@ -95,10 +95,3 @@ def _from_argument(shape: Any) -> tuple[Shape, DataNode]:
     join = np.concatenate if is_constant(*vectors) else jnp.concatenate
     sizes = join([np.zeros(0, np.int32), *(vector.astype(np.int32) for vector in vectors)])
     return known, checked("shape", sizes, lambda n: n >= 0, "free of negative extents")
-
-
-def _from_input(node: DataNode) -> tuple[Shape, DataNode]:
-    """An image that is used only for its shape is never decoded."""
-    if node.spec.is_fixed:
-        return _from_argument(node.spec.shape)
-    return node.spec.shape, shape_of(node, np.int32)

@@ -11,7 +11,7 @@ import jax.numpy as jnp
 
 from jax_dali._node import Extents
 from jax_dali._padded import Padded, room_for
-from jax_dali.fn._boxes import resized, runs
+from jax_dali.fn._array_windows import resized, runs
 
 
 def repacked(x: Padded, extents: Extents) -> Padded:

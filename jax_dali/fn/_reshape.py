@@ -14,14 +14,14 @@ from jax_dali._constants import DType, DTypeLike, to_numpy_type
 from jax_dali._node import DataNode, Extents, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require
+from jax_dali._printing import show_shape
 from jax_dali.fn._arguments import at_most_one, is_constant, number, numbers
-from jax_dali.fn._moving import (
+from jax_dali.fn._extents import (
     all_of,
     at_least,
     checked_layout,
     compute_with,
     integers,
-    shown,
     where,
 )
 from jax_dali.fn._repack import repacked
@@ -169,7 +169,8 @@ def _reshape(x: Padded, request: _Request, layout: str, dtype: DType) -> Padded:
     extents, data = request.extents(x.extents), x.data
     known = all_of((source >= -1) & (source < data.ndim) for source in request.sources or ())
     data = require(known, f"src_dims must be from -1 to {data.ndim - 1}", data)
-    failure = f"the elements of {data.dtype}{shown(x.extents)} do not fill {dtype}{shown(extents)}"
+    old, new = show_shape(x.extents), show_shape(extents)
+    failure = f"the elements of {data.dtype}{old} do not fill {dtype}{new}"
 
     # Sizes are counted in elements of the narrower type.
     split = max(data.dtype.itemsize // dtype.itemsize, 1)
@@ -177,7 +178,7 @@ def _reshape(x: Padded, request: _Request, layout: str, dtype: DType) -> Padded:
     volume = math.prod(x.extents) * split
     if request.shape is not None or request.factors is not None:
         one = sum(where(extent < 0, 1, 0) for extent in extents) <= 1
-        data = require(one, f"only one extent may be negative, but got {shown(extents)}", data)
+        data = require(one, f"only one extent may be negative, but got {show_shape(extents)}", data)
         extents = _completed(extents, volume // merged, request)
     elif extents and split != merged:
         extents[-1] = extents[-1] * split // merged

@@ -11,11 +11,12 @@ from jax_dali._convert import is_float, saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, compute, require
+from jax_dali._printing import show_shape
 from jax_dali._ragged import Ragged
 from jax_dali._task import as_node
 from jax_dali.fn._arguments import is_constant
-from jax_dali.fn._boxes import resized
-from jax_dali.fn._moving import compute_with, integers, shown
+from jax_dali.fn._array_windows import resized
+from jax_dali.fn._extents import compute_with, integers
 
 
 @operator(sequences=True, enums=True)
@@ -87,7 +88,7 @@ def _check_sequence(sequence: DataNode) -> None:
 
 
 def _with_frame(x: Padded, index: int, name: str) -> Padded:
-    message = f"{name} has the index {index}, but the sequence {shown(x.extents)} is too short"
+    message = f"{name} has the index {index}, but the sequence {show_shape(x.extents)} is too short"
     return x.replace(data=require(index < x.extents[0], message, x.data))
 
 

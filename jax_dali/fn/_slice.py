@@ -12,14 +12,14 @@ import numpy as np
 
 from jax_dali._constants import DType, DTypeLike, to_numpy_type
 from jax_dali._convert import saturate_cast
+from jax_dali._layout import is_stated_image
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, compute, require
 from jax_dali._spec import Spec
 from jax_dali._task import in_body
 from jax_dali.fn._arguments import as_array, choice, is_constant
-from jax_dali.fn._axes import is_image
-from jax_dali.fn._moving import (
+from jax_dali.fn._extents import (
     all_of,
     at_most,
     checked_axes,
@@ -99,7 +99,7 @@ def _sliced(
     data: DataNode, bounds: Slice, axes: list[Any], policy: str, fill: Any, dtype: DType
 ) -> DataNode:
     """Native stages do what they can of an image's slice, so that only the window is decoded."""
-    is_spatial = is_image(data.spec) and is_constant(*axes)
+    is_spatial = is_stated_image(data.spec) and is_constant(*axes)
     is_spatial = is_spatial and all(data.layout[axis] in "DHW" for axis in axes)
     if is_spatial and policy == "error":
         return _converted(apply_slice(data, bounds), dtype)

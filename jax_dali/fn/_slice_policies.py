@@ -12,8 +12,10 @@ import jax.numpy as jnp
 from jax_dali._constants import DType
 from jax_dali._convert import is_float, saturate_cast
 from jax_dali._padded import Padded, require, room_for
-from jax_dali.fn._boxes import resized, selected, window
-from jax_dali.fn._moving import all_of, at_least, at_most, fill_as, shown
+from jax_dali._printing import show_shape
+from jax_dali._ragged import selected
+from jax_dali.fn._array_windows import resized, window
+from jax_dali.fn._extents import all_of, at_least, at_most, fill_as
 
 POLICIES = {
     **{name: name for name in ("error", "trim_to_shape", "pad", "edge", "reflect", "reflect_101")},
@@ -73,8 +75,8 @@ def _within(x: Padded, starts: list[Any], lengths: list[Any]) -> jax.Array:
     spans = zip(starts, lengths, x.extents, strict=True)
     fits = all_of((start >= 0) & (start + length <= extent) for start, length, extent in spans)
     message = (
-        f"the slice at {shown(starts)} of shape {shown(lengths)} is out of bounds "
-        f"for {shown(x.extents)}; choose another out_of_bounds_policy"
+        f"the slice at {show_shape(starts)} of shape {show_shape(lengths)} is out of bounds "
+        f"for {show_shape(x.extents)}; choose another out_of_bounds_policy"
     )
     room, pairs = _room(x, lengths), zip(starts, lengths, strict=True)
     # Where the room is the length, XLA can clamp only a start that is out of bounds anyway.

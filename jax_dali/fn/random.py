@@ -16,9 +16,9 @@ from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded
 from jax_dali.fn._arguments import at_most_one, number, numbers
 from jax_dali.fn._beta import beta_variates
-from jax_dali.fn._checks import checked, float_node
 from jax_dali.fn._draw import draw_key
 from jax_dali.fn._generator import Generator
+from jax_dali.fn._node_arguments import checked, float_node
 from jax_dali.fn._random_choice import pick, weights_of, with_options
 from jax_dali.fn._random_shape import drawn
 from jax_dali.fn._rounding import unfused

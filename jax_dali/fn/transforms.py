@@ -26,7 +26,7 @@ from jax_dali.fn._affine import (
     transform,
 )
 from jax_dali.fn._arguments import at_most_one
-from jax_dali.fn._checks import checked, float_node
+from jax_dali.fn._node_arguments import checked, float_node
 from jax_dali.fn._rounding import quotient, unfused
 
 __all__ = ["combine", "crop", "rotation", "scale", "shear", "translation"]

@@ -1,4 +1,4 @@
-"""Checks on arguments that may be constants or other operators' outputs."""
+"""Arguments, constant or per sample, as checked nodes for `compute`."""
 
 from __future__ import annotations
 

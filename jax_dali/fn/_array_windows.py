@@ -1,4 +1,4 @@
-"""Boxes within padded arrays, cut and masked in the forms that XLA runs fastest on a CPU."""
+"""Windows of padded arrays, cut and joined in the forms that XLA runs fastest on a CPU."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from typing import Any
 
 import jax
 import jax.numpy as jnp
+
+from jax_dali._ragged import as_rows
 
 _SHORT_ROW = 8
 
@@ -44,7 +46,7 @@ def _repadded(data: jax.Array, edges: list[tuple[int, int]], fill: jax.Array) ->
     last, block = grown[-1], math.prod(shape[grown[-1] + 1 :])
     widths = [(max(low, 0), max(high, 0), 0) for low, high in edges[: last + 1]]
     widths[last] = widths[last][0] * block, widths[last][1] * block, 0
-    return jax.lax.pad(_rows(data, last), fill, widths).reshape(shape)
+    return jax.lax.pad(as_rows(data, last), fill, widths).reshape(shape)
 
 
 def _shifted(data: jax.Array, starts: Sequence[Any], shape: Sequence[int]) -> jax.Array:
@@ -84,28 +86,3 @@ def joined(arrays: Sequence[jax.Array], axis: int) -> jax.Array:
         starts = [-offset if other == axis else 0 for other in range(len(shape))]
         result = jnp.where(index < offset, result, window(array, starts, shape))
     return result
-
-
-def selected(spans: Sequence[tuple[Any, Any]], data: jax.Array, other: jax.Array) -> jax.Array:
-    """`data` from each axis's start to its stop, and `other`, which broadcasts, around that."""
-    partial = [
-        axis
-        for axis, (start, stop) in enumerate(spans)
-        if not (isinstance(start + stop, int) and start <= 0 and stop >= data.shape[axis])
-    ]
-    if not partial or not data.size:
-        return data
-    rows = _rows(data, partial[-1])
-    mask = jnp.ones(rows.shape, bool)
-    for axis in partial:
-        room, block = data.shape[axis], rows.shape[axis] // data.shape[axis]
-        start, stop = (jnp.clip(jnp.int32(x), 0, room) * block for x in spans[axis])
-        index = jax.lax.broadcasted_iota(jnp.int32, rows.shape, axis)
-        mask &= (start <= index) & (index < stop)
-    other = _rows(jnp.broadcast_to(other, data.shape), partial[-1])
-    return jnp.where(mask, rows, other).reshape(data.shape)
-
-
-def _rows(data: jax.Array, axis: int) -> jax.Array:
-    """Merges the axes from `axis` on. XLA's loops are four times slower over a short last axis."""
-    return data.reshape(*data.shape[:axis], math.prod(data.shape[axis:]))

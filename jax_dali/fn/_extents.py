@@ -1,4 +1,4 @@
-"""What the operators that move elements share: arguments and extents, constant or traced."""
+"""Extents, axes and other integer arguments, each a Python int or a traced scalar."""
 
 from __future__ import annotations
 
@@ -106,10 +106,6 @@ def at_least(extent: Any, least: Any) -> Any:
 
 def at_most(extent: Any, most: Any) -> Any:
     return where(extent > most, most, extent)
-
-
-def shown(extents: Sequence[Any]) -> str:
-    return f"[{', '.join(str(n) if isinstance(n, int) else '?' for n in extents)}]"
 
 
 def fill_as(values: Any, dtype: Any) -> jax.Array:
