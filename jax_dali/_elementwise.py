@@ -35,7 +35,7 @@ def apply(operation: Operation, *values: Any) -> DataNode:
     def elementwise(*inputs: Padded) -> Padded:
         nodes = iter(inputs)
         parts = [next(nodes) if isinstance(x, DataNode) else Padded.whole(x) for x in operands]
-        if operation.divides and not is_float(dtype):
+        if operation.divides and not is_float(dtype) and not _is_nonzero_constant(operands[1]):
             parts[1] = _checked_divisor(parts[1], operation.name)
         arrays, extents = aligned(parts, operation.name)
         return Padded(operation(*arrays), extents, layout)
@@ -54,6 +54,11 @@ def _check_enums(operation: Operation, operands: Sequence[Any]) -> None:
         raise TypeError(
             f"{operation.name} compares members of one enum, but got a {left} and a {right}"
         )
+
+
+def _is_nonzero_constant(operand: Any) -> bool:
+    """A check would hide the constant from XLA, which divides by one many times faster."""
+    return not isinstance(operand, DataNode) and bool(operand.all())
 
 
 def _checked_divisor(divisor: Padded, name: str) -> Padded:

@@ -43,8 +43,11 @@ class Ragged:
         return dataclasses.replace(self, data=self._zeroed(self.data))
 
     def _zeroed(self, data: Any) -> jax.Array:
+        shared = self.sample_shape or ()
+
         def one_sample(data: jax.Array, shapes: jax.Array) -> jax.Array:
-            fixed = self.sample_shape or (None,) * data.ndim
+            # A masked bad sample is empty even if no extent is meant to vary.
+            fixed = shared if None in shared else (None,) * data.ndim
             return filled([shapes[i] if n is None else n for i, n in enumerate(fixed)], data, 0)
 
         function: Callable[..., jax.Array] = one_sample

@@ -17,6 +17,7 @@ from jax import lax
 
 from jax_dali._broadcast import aligned
 from jax_dali._padded import Padded, require
+from jax_dali._ragged import as_rows, filled
 from jax_dali._spec import Spec
 from jax_dali.fn._arguments import at_most_one
 from jax_dali.fn._slice_bounds import named_axes, numbered_axes
@@ -39,22 +40,14 @@ def chosen_axes(spec: Spec, axes: int | Sequence[int] | None, names: str | None)
 
 def fold(x: Padded, axes: Axes, term: Term, combine: Combine, neutral: Any) -> Padded:
     """Combines the elements' terms. Each of `axes` is left with the extent 1."""
-    if not (axes and x.data.size):
-        shape = [1 if axis in axes else n for axis, n in enumerate(x.data.shape)]
-        data = term(x.data)
-        data = jnp.full(shape, neutral, data.dtype) if axes else data
+    data = x.data
+    if not (axes and data.size):
+        shape = [1 if axis in axes else n for axis, n in enumerate(data.shape)]
+        data = jnp.full(shape, neutral, term(data).dtype) if axes else term(data)
     else:
-        # The terms are made part by part, or XLA would store them all.
-        parts = [part.replace(data=term(part.data)) for part in _parts(x, axes[0])]
-        data = _combined([part.filled(neutral) for part in parts], axes[0], combine, neutral)
-    for axis in axes:
-        before, after = data.shape[:axis], data.shape[axis + 1 :]
-        # As one long axis, those that follow fill a vector register even if the last is short.
-        data = data.reshape(*before, data.shape[axis], math.prod(after))
-        while data.shape[axis] > 1:
-            arrays = [part.data for part in _parts(Padded.whole(data), axis)]
-            data = _combined(arrays, axis, combine, neutral)
-        data = data.reshape(*before, 1, *after)
+        for axis in axes:
+            data = _fold_axis(data, axis, x.extents[axis], term, combine, neutral)
+            term = _unchanged
     return Padded(data, tuple(1 if i in axes else n for i, n in enumerate(x.extents)), x.layout)
 
 
@@ -84,16 +77,34 @@ def beside(x: Padded, statistic: Padded, name: str, axes: Axes) -> tuple[Padded,
     return x.replace(data=data, extents=extents), other
 
 
-def _parts(x: Padded, axis: int) -> list[Padded]:
-    size, extent = x.data.shape[axis], x.extents[axis]
+def _unchanged(array: jax.Array) -> jax.Array:
+    return array
+
+
+def _fold_axis(
+    data: jax.Array, axis: int, extent: Any, term: Term, combine: Combine, neutral: Any
+) -> jax.Array:
+    """Only this axis's padding is masked. That of the others stays padding."""
+    before, after = data.shape[:axis], data.shape[axis + 1 :]
+    # As one long axis, those that follow fill a vector register even if the last is short.
+    block = math.prod(after)
+
+    def masked_terms(start: int, part: jax.Array) -> jax.Array:
+        terms = as_rows(term(part.reshape(*before, -1, *after)), axis)
+        return filled((*before, (extent - start) * block), terms, neutral)
+
+    # The terms are made part by part, or XLA would store them all.
+    parts = [masked_terms(*each) for each in _parts(as_rows(data, axis), block).items()]
+    while (data := _combined(parts, axis, combine, neutral)).shape[axis] > block:
+        parts = list(_parts(data, block).values())
+    return data.reshape(*before, 1, *after)
+
+
+def _parts(rows: jax.Array, block: int) -> dict[int, jax.Array]:
+    """Cuts a last axis that is made of blocks. The keys number each part's first block."""
+    size = rows.shape[-1] // block
     step = max((1 << (size - 1).bit_length()) // _PARTS, 1)
-
-    def part(start: int) -> Padded:
-        data = lax.slice_in_dim(x.data, start, min(start + step, size), axis=axis)
-        left = data.shape[axis] if isinstance(extent, int) else extent - start
-        return Padded(data, (*x.extents[:axis], left, *x.extents[axis + 1 :]))
-
-    return [part(start) for start in range(0, size, step)]
+    return {i: rows[..., i * block : (i + step) * block] for i in range(0, size, step)}
 
 
 def _combined(parts: list[jax.Array], axis: int, combine: Combine, neutral: Any) -> jax.Array:

@@ -85,8 +85,11 @@ def _pad(x: Padded, axes: list[Any], least: list[Any], align: list[Any], fill: A
     room = padded(data.shape, data.shape)
     if not all(isinstance(n, int) for n in room):
         room = list(room_for(extents, data.dtype))
-    if x.is_fixed and is_constant(fill):
+    # The padding of an axis that keeps its extent stays padding, and needs no fill.
+    grows = [new is not old for old, new in zip(x.extents, extents, strict=True)]
+    own = [n if grown else size for n, grown, size in zip(x.extents, grows, room, strict=True)]
+    if is_constant(fill) and all(isinstance(n, int) for n in own):
         data = resized(data, room, fill_as(fill, data.dtype))
     else:
-        data = filled(x.extents, resized(data, room), fill_as(fill, data.dtype))
+        data = filled(own, resized(data, room), fill_as(fill, data.dtype))
     return x.replace(data=data, extents=tuple(extents))
