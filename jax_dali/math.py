@@ -16,7 +16,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from jax_dali import _operations
+from jax_dali import _operations, _sine
 from jax_dali._elementwise import apply
 from jax_dali._node import Tensor
 from jax_dali._operations import Operation
@@ -150,12 +150,12 @@ def ceil(input: Tensor) -> Tensor:
 
 def sin(input: Tensor) -> Tensor:
     """The sine of an angle in radians."""
-    return _real("sin", jnp.sin, input)
+    return _real("sin", _sine.sin, input)
 
 
 def cos(input: Tensor) -> Tensor:
     """The cosine of an angle in radians."""
-    return _real("cos", jnp.cos, input)
+    return _real("cos", _sine.cos, input)
 
 
 def tan(input: Tensor) -> Tensor:

@@ -214,3 +214,24 @@ def test_properties():
     assert np.asarray(x.property("layout")).tobytes() == b"HW"
     with pytest.raises(ValueError, match="has no source_info"):
         x.source_info()
+
+
+@pytest.mark.parametrize(("ours", "exact"), [(math.sin, np.sin), (math.cos, np.cos)])
+def test_sines_are_rounded_well_at_every_magnitude(ours, exact):
+    anything = np.random.default_rng(0).integers(0, 2**32, 50_000, np.uint32).view(np.float32)
+    # The last is the float32 that is nearest to a multiple of a right angle.
+    near_zeros = np.float32([*np.arange(1, 5000) * np.pi / 2, 16367173 * 2.0**72])
+    angles = np.concatenate([anything[np.isfinite(anything)], near_zeros])
+    expected = exact(angles.astype(np.float64))
+    errors = abs(np.asarray(jax.jit(ours)(angles), np.float64) - expected)
+    assert (errors <= 0.51 * np.spacing(abs(expected).astype(np.float32))).all()
+    special = np.float32([-0.0, np.inf, np.nan])
+    with np.errstate(invalid="ignore"):
+        assert str(ours(special).tolist()) == str(exact(special).tolist())
+
+
+def test_a_list_of_constants_keeps_the_bits_of_its_stated_type():
+    def constants(*_):
+        return types.Constant([0.1], types.FLOAT64), types.Constant([2**40 + 1], types.INT64)
+
+    assert [x.at(0).tolist() for x in run_ours(constants, [np.zeros(1)])] == [[0.1], [2**40 + 1]]
