@@ -9,7 +9,7 @@ from jax_dali._node import Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require, room_for
 from jax_dali._ragged import filled
-from jax_dali._sample import current_sample
+from jax_dali._sample import current_sample, is_tracing
 from jax_dali.fn._arguments import as_array, at_most_one, is_constant
 from jax_dali.fn._array_windows import resized
 from jax_dali.fn._extents import (
@@ -83,7 +83,8 @@ def _pad(x: Padded, axes: list[Any], least: list[Any], align: list[Any], fill: A
     extents = padded(x.extents, largest)
     data = require(all_of(n >= 0 for n in extents), "the padded size is too large", data)
     room = padded(data.shape, data.shape)
-    if not all(isinstance(n, int) for n in room):
+    # In debug mode, each sample's array has a size of its own, which says nothing of the largest.
+    if not (is_tracing() and all(isinstance(n, int) for n in room)):
         room = list(room_for(extents, data.dtype))
     # The padding of an axis that keeps its extent stays padding, and needs no fill.
     grows = [new is not old for old, new in zip(x.extents, extents, strict=True)]

@@ -260,3 +260,25 @@ def test_gradients_pass_through():
         return fn.pad(x, shape=9).sum()
 
     assert jax.jit(jax.grad(total))(jnp.ones(3)).tolist() == [3, 1, 1]
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_pad_fills_only_the_axes_that_grow(debug):
+    data = [np.ones(shape, np.float32) for shape in [(2, 5, 3), (9, 1, 3)]]
+
+    def body(x):
+        return fn.pad(x, fill_value=7), fn.pad(x, axes=[1]), fn.pad(x, axes=[2], shape=[4])
+
+    def reference(x):
+        rows, columns = (0, 9 - x.shape[0]), (0, 5 - x.shape[1])
+        whole = np.pad(x, [rows, columns, (0, 0)], constant_values=7)
+        return whole, np.pad(x, [(0, 0), columns, (0, 0)]), np.pad(x, [(0, 0), (0, 0), (0, 1)])
+
+    assert_as_numpy(body, reference, data, debug=debug)
+
+
+def test_a_ragged_reshape_keeps_every_bit():
+    odd = np.uint32([0x80000000, 1, 0x7F800001, 0xFFC00123, 0xFF800000, 0]).view(np.float32)
+    data = [odd.reshape(2, 3), odd.reshape(6, 1)]
+    (flat,) = run_ours(lambda _, x: fn.reshape(poisoned(x), shape=[-1]), data)
+    assert [x.tobytes() for x in samples(flat)] == [odd.tobytes()] * 2
