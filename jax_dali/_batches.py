@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import jax
@@ -24,11 +26,12 @@ class Unchecked:
     """A batch whose device stage may still be running."""
 
     batch: Any
-    statuses: Sequence[Any] = ()
+    statuses: Sequence[Any]
+    files_of: Callable[[int], Sequence[str]]
 
     def checked(self) -> Any:
         for statuses in self.statuses:
-            raise_if_failed(statuses)
+            raise_if_failed(statuses, self.files_of)
         return self.batch
 
 
@@ -39,12 +42,27 @@ def default_device() -> Device:
     return chosen
 
 
+@contextlib.contextmanager
+def _unguarded(program: Program, span: Span) -> Iterator[None]:
+    """Moving data is a pipeline's job, and the filler of a partial batch may be anything."""
+    check_nans = jax.debug_nans.value and span.size == program.settings.batch_size
+    with jax.transfer_guard("allow"), jax.debug_nans(check_nans):
+        yield
+
+
 def as_arrays(program: Program, span: Span, device: Device, sharding: Any = None) -> Unchecked:
-    nodes, (host_statuses, *statuses) = program.start(span, device, for_run=False)
-    raise_if_failed(host_statuses)
-    with jax.default_device(device), jax.enable_x64(program.settings.x64):
+    files_of = functools.partial(program.files_of, span)
+    with (
+        _unguarded(program, span),
+        jax.default_device(device),
+        jax.enable_x64(program.settings.x64),
+    ):
+        nodes, (host_statuses, *statuses) = program.start(span, device, for_run=False)
+        raise_if_failed(host_statuses, files_of)
         batch = assemble(program, [Batched(_array(x.value, program, span), x.spec) for x in nodes])
-        return Unchecked(batch if sharding is None else jax.device_put(batch, sharding), statuses)
+        return Unchecked(
+            batch if sharding is None else jax.device_put(batch, sharding), statuses, files_of
+        )
 
 
 def assemble(program: Program, nodes: Sequence[Batched]) -> Any:
@@ -77,9 +95,10 @@ def _array(value: Any, program: Program, span: Span) -> Any:
 
 
 def as_tensor_lists(program: Program, span: Span, device: Device) -> Any:
-    nodes, statuses = program.start(span, device, for_run=True)
-    Unchecked(None, statuses).checked()
-    lists = [TensorList(_samples(node.value, program, span), node.spec) for node in nodes]
+    with _unguarded(program, span):
+        nodes, statuses = program.start(span, device, for_run=True)
+        Unchecked(None, statuses, functools.partial(program.files_of, span)).checked()
+        lists = [TensorList(_samples(node.value, program, span), node.spec) for node in nodes]
     batch = program.traced.tree.unflatten(lists)
     batch = jax.tree.map(_from_bounded, batch, is_leaf=lambda x: isinstance(x, Ragged))
     if isinstance(batch, TensorList):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,7 +14,8 @@ import numpy as np
 from jax_dali._chain import Chain
 from jax_dali._enum import Enum
 from jax_dali._layout import DEFAULT_LAYOUTS
-from jax_dali._node import DataNode
+from jax_dali._node import DataNode, plain_array
+from jax_dali._operator import for_caller
 from jax_dali._sample import current_sample, is_tracing
 from jax_dali._spec import Spec, common_spec
 from jax_dali._stages import Stages
@@ -59,16 +61,29 @@ def _switch(index: jax.Array, branches: Sequence[Callable[..., Any]], operands: 
     structures = [jax.tree.structure(result, _is_value) for result in results]
     if len(set(structures)) > 1:
         raise TypeError(f"the branches must return the same structure, but got {structures}")
-    return jax.tree.map(lambda *cases: _select(index, cases), *results, is_leaf=_is_value)
+    selected = jax.tree.map(lambda *cases: _select(index, cases), *results, is_leaf=_is_value)
+    return for_caller(selected, tuple(jax.tree.leaves(results, _is_value)))
 
 
 def _take(index: int, branches: Sequence[Callable[..., Any]], operands: Any) -> Any:
     sample = current_sample()
     if sample.debugger is None:
         return branches[index](*operands)
-    numbering = sample.debugger.numbering.fork(len(branches))[index]
-    with sample.running(debugger=dataclasses.replace(sample.debugger, numbering=numbering)):
-        return branches[index](*operands)
+    results = {}
+    for number, numbering in enumerate(sample.debugger.numbering.fork(len(branches))):
+        if number == index or sample.debugger.explores:
+            debugger, taken = (
+                dataclasses.replace(sample.debugger, numbering=numbering),
+                number == index,
+            )
+            # A branch that is not taken sees filler, and is run only to find its readers.
+            faults = contextlib.suppress(*[] if taken else [Exception])
+            with (
+                sample.running(debugger=debugger, live=sample.live & taken, in_branch=True),
+                faults,
+            ):
+                results[number] = branches[number](*operands)
+    return results[index]
 
 
 def _branch(
@@ -80,7 +95,7 @@ def _branch(
             return function(*operands)
     branch_p.bind(index, branch=number, branches=count)
     result = function(*operands)
-    branch_p.bind()
+    branch_p.bind(index)
     return result
 
 
@@ -95,7 +110,8 @@ def _select(index: jax.Array, cases: Sequence[Any]) -> Any:
         all(isinstance(case, int | float | np.generic | np.ndarray | jax.Array) for case in cases)
         and len(set(map(jnp.shape, cases))) == 1
     ):
-        return jax.lax.select_n(index, *(jnp.asarray(x, jnp.result_type(*cases)) for x in cases))
+        dtype = jnp.result_type(*cases)
+        return jax.lax.select_n(index, *(jnp.asarray(plain_array(x), dtype) for x in cases))
     nodes = list(map(as_node, cases))
     spec = common_spec([node.spec for node in nodes])
 
@@ -113,8 +129,9 @@ def _one_chain(index: jax.Array, nodes: Sequence[DataNode], spec: Spec) -> Chain
     """Branches that only add native stages to one value need no selection of pixels."""
     if not any(isinstance(node.value, Chain) for node in nodes):
         return None
-    chains = [x.as_chain(x.layout or DEFAULT_LAYOUTS.get(x.ndim, "")) for x in nodes]
-    if not all(map(chains[0].shares_source, chains)):
+    layouts = [x.layout or DEFAULT_LAYOUTS.get(x.ndim, "") for x in nodes]
+    chains = list(map(DataNode.as_chain, nodes, layouts))
+    if set(layouts) != {spec.layout} or not all(map(chains[0].shares_source, chains)):
         return None
     return chains[0].changed(stages=Stages.select(index, [x.stages for x in chains]), spec=spec)
 

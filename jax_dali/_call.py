@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import dataclasses
 import functools
 import math
@@ -21,6 +20,10 @@ from jax_dali._dataset import Dataset
 from jax_dali._spec import Spec
 
 _STATUS = Spec((), np.dtype(np.int32))
+
+# Work that a user's `jit` has queued can outlive the pipeline and the compiled function alike, so
+# these data sets stay until the process ends.
+_in_users_programs: set[Dataset] = set()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,7 +78,8 @@ class Call:
 
 def reserve(spec: Spec) -> jax.Array:
     """An uninitialised array on the host, which every native call gives huge pages if it can."""
-    return Call("reserve", (spec,))(np.True_)[0]
+    with jax.debug_nans(False), jax.debug_infs(False):
+        return Call("reserve", (spec,))(np.True_)[0]
 
 
 def _as_buffer(array: Any) -> Any:
@@ -141,7 +145,8 @@ def lowering(backend: Backend) -> Any:
             return [result.reshape(batch + result.shape[1:]) for result in results]
 
     def rule(context: Any, *operands: Any, call: Call, batch: tuple[int, ...]) -> Any:
-        context.module_context.add_keepalive(call.dataset)
+        if call.dataset and call.raises:
+            _in_users_programs.add(call.dataset)
         bound = functools.partial(lower, call=call, batch=batch)
         return mlir.lower_fun(bound, multiple_results=True)(context, *operands)
 
@@ -181,5 +186,3 @@ mlir.register_lowering(call_p, lowering(by_callback), cacheable=False)
 
 for _kernel, _handler in _native.handlers().items():
     jax.ffi.register_ffi_target(f"jax_dali_{_kernel}", _handler, platform="cpu")
-
-atexit.register(_native.shut_down)

@@ -38,6 +38,9 @@ class Dataset:
         digest = _hash(b"rows", b"%d" % len(table), data)
         return Dataset(digest, len(table), _native.table(digest, data, len(table)))
 
+    def name(self, index: int) -> str:
+        return os.fsdecode(self.records.name(index))
+
     def names(self) -> Dataset:
         """Its records' names, as records."""
         digest = _hash(b"names", b"%d" % self.hash)

@@ -5,18 +5,19 @@ from __future__ import annotations
 import contextlib
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 
+from jax_dali._errors import BadSampleError
 from jax_dali._graph import Graph
 from jax_dali._node import Batched, DataNode
 from jax_dali._order import Order
 from jax_dali._place import Numbering, Peers
 from jax_dali._program import Device, Program
-from jax_dali._sample import Debugger
+from jax_dali._sample import Debugger, current_sample
 from jax_dali._schedule import Span
 from jax_dali._source import batched
 from jax_dali._spec import common_spec
@@ -24,15 +25,17 @@ from jax_dali._task import Task
 from jax_dali._tracing import Traced, output_nodes
 from jax_dali._window import Settings, Window
 
+Number = tuple[int, ...]
+
 
 class DebugProgram(Program):
-    """It runs the first sample once more, when it is made, to find the readers and the outputs."""
+    """When it is made, it runs one sample through every branch, to find readers and outputs."""
 
     def __init__(self, body: Callable[[], Any], settings: Settings) -> None:
         self.body, self.settings = body, settings
         self.resources: dict[tuple[int, ...], Any] = {}
-        batch = _Batch(self, Span.of_step(0, settings.batch_size), {})
-        nodes, tree = batch.run(0)
+        batch = _Batch(self, Span.of_step(0, settings.batch_size), {}, explores=True)
+        nodes, tree = batch.run_first_good_sample()
         # A source may not be able to give the first batch twice.
         self._supplied = {0: batch.supplied}
         traced = Traced(Graph((), ()), tuple(x.spec for x in nodes), tree, tuple(batch.tasks))
@@ -67,16 +70,24 @@ class _Offered(BaseException):
 
 
 class _Batch:
-    def __init__(self, program: DebugProgram, span: Span, supplied: dict[Any, Any]) -> None:
-        self._program, self.span = program, span
+    def __init__(
+        self, program: DebugProgram, span: Span, supplied: dict[Any, Any], explores: bool = False
+    ) -> None:
+        self._program, self.span, self._explores = program, span, explores
         self.tasks: list[Task] = []
         self.supplied = _Lazy(
             lambda supply: supply(span.step, program.settings.batch_size), supplied
         )
         # By sample, and by the number of the exchange between samples.
-        self.offers: dict[tuple[int, int], Any] = {}
+        self.offers: dict[tuple[int, Number], Any] = {}
 
-    def run(self, index: int, until: int | None = None) -> tuple[list[DataNode], Any]:
+    def run_first_good_sample(self) -> tuple[list[DataNode], Any]:
+        for index in range(self.span.size - 1):
+            with contextlib.suppress(BadSampleError):
+                return self.run(index)
+        return self.run(self.span.size - 1)
+
+    def run(self, index: int, until: Number | None = None) -> tuple[list[DataNode], Any]:
         settings = self._program.settings
 
         def locate(order: Order) -> Any:
@@ -95,7 +106,7 @@ class _Batch:
             supplied=_Lazy(receive),
             peers=_Replayed(self, index, until),
         )
-        debugger = Debugger(Numbering(), self.tasks, self._program.resources)
+        debugger = Debugger(Numbering(), self.tasks, self._program.resources, self._explores)
         with sample.running(place=place, debugger=debugger), jax.enable_x64(settings.x64):
             with jax.disable_jit():  # So that jitted helpers see concrete values too.
                 outputs = self._program.body()
@@ -105,18 +116,20 @@ class _Batch:
 class _Replayed(Peers):
     """To learn another sample's value, runs that sample's body as far as the same call."""
 
-    def __init__(self, batch: _Batch, index: int, until: int | None) -> None:
-        self._batch, self._index, self._until, self._exchanges = batch, index, until, 0
+    def __init__(self, batch: _Batch, index: int, until: Number | None) -> None:
+        self._batch, self._index, self._until = batch, index, until
 
     def gather(self, array: Any) -> jax.Array:
-        return jnp.stack(self._exchange(array, range(self._batch.span.size)))
+        """A sample that takes another branch adds zeros, as it does when compiled."""
+        offers = self._exchange(array, range(self._batch.span.size))
+        return jnp.stack([jnp.zeros_like(array) if x is None else x for x in offers])
 
     def pick(self, value: Any, index: jax.Array) -> Any:
         return self._exchange(value, [int(index)])[0]
 
     def _exchange(self, value: Any, samples: Sequence[int]) -> list[Any]:
-        offers, number = self._batch.offers, self._exchanges
-        self._exchanges += 1
+        offers = self._batch.offers
+        number = cast(Debugger, current_sample().debugger).numbering.next("exchange")
         offers[self._index, number] = value
         if number == self._until:
             raise _Offered
@@ -124,4 +137,4 @@ class _Replayed(Peers):
             if (other, number) not in offers:
                 with contextlib.suppress(_Offered):
                     self._batch.run(other, until=number)
-        return [offers[other, number] for other in samples]
+        return [offers.setdefault((other, number), None) for other in samples]

@@ -74,6 +74,11 @@ class Enum:
             )
         return int(self.value)
 
+    def __bool__(self) -> bool:
+        if isinstance(self.value, jax.core.Tracer):
+            raise TypeError(f"a Python `if` cannot test a traced {type(self).__name__}")
+        return True
+
     def __hash__(self) -> int:
         return hash((type(self), int(self)))
 

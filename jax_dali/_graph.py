@@ -100,7 +100,9 @@ class Graph:
         for step in self.steps:
             live = current_sample().live
             live = live & read(step.condition) if step.condition else live
-            with current_sample().running(live=live, draw_number=step.draw_number):
+            with current_sample().running(
+                live=live, draw_number=step.draw_number, in_branch=bool(step.condition)
+            ):
                 outputs = _run(step, map(read, step.inputs))
                 for value, output in zip(step.outputs, outputs, strict=True):
                     # A chain grows as long as nothing else needs what it has so far.

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from typing import Any, Self, get_args
 
 import jax
+import jax.numpy as jnp
 
 from jax_dali import _batches, _schedule
 from jax_dali._prefetch import Prefetcher
@@ -43,7 +44,7 @@ class Iterator:
         return True
 
     def peek(self) -> Any:
-        """The batch that `next` will return."""
+        """A copy of the batch that `next` will return."""
         return self.peek_async().result()
 
     def peek_async(self) -> Future[Any]:
@@ -54,7 +55,7 @@ class Iterator:
         if front is None:
             peeked.set_exception(StopIteration())
         else:
-            front.add_done_callback(functools.partial(_forward, peeked))
+            front.add_done_callback(functools.partial(_forward, peeked, self._program.settings.x64))
         return peeked
 
     @property
@@ -100,6 +101,10 @@ def iterator(
         raise ValueError(f"last_batch must be one of {get_args(LastBatch)}, not {last_batch!r}")
     if not isinstance(prefetch, int) or prefetch < 0:
         raise ValueError(f"prefetch must be an integer of at least 0, but got {prefetch!r}")
+    if epochs is None and last_batch != "partial":
+        raise ValueError(
+            f"last_batch={last_batch!r} needs epochs=, as otherwise batches span epochs"
+        )
     plan = None if epochs is None else _plan(pipe.program, epochs, last_batch)
     _check_sharding(pipe.program, plan, sharding)
     return Iterator(pipe.program, plan, sharding, 0 if pipe.debug else prefetch)
@@ -134,6 +139,8 @@ def _check_sharding(program: Program, plan: Epochs | None, sharding: Any) -> Non
         )
     partial = plan.partial_sizes() if plan is not None else set()
     for each in jax.tree.leaves(sharding):
+        if not isinstance(each, jax.sharding.Sharding):
+            raise TypeError(f"sharding must be such as jax.NamedSharding(mesh, spec), not {each!r}")
         ways = _batch_shards(each)
         if program.settings.batch_size % ways:
             raise ValueError(f"batch_size={program.settings.batch_size} does not divide by {ways}")
@@ -151,8 +158,9 @@ def _batch_shards(sharding: jax.sharding.Sharding) -> int:
     return count // sharding.shard_shape((count,) * rank)[0]
 
 
-def _forward(peeked: Future[Any], made: Future[_batches.Unchecked]) -> None:
+def _forward(peeked: Future[Any], x64: bool, made: Future[_batches.Unchecked]) -> None:
     try:
-        peeked.set_result(made.result().checked())
+        with jax.enable_x64(x64):  # The caller may donate or edit what it peeks at.
+            peeked.set_result(jax.tree.map(jnp.copy, made.result().checked()))
     except BaseException as error:
         peeked.set_exception(error)

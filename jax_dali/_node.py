@@ -151,6 +151,12 @@ class DataNode(NodeOperators):
             data = unpadded(*self.padded())
         return DataNode.of(data, self.spec.replace(shape=data.shape))
 
+    def __int__(self) -> int:
+        return int(np.asarray(self).item())
+
+    def __float__(self) -> float:
+        return float(np.asarray(self).item())
+
     def __bool__(self) -> NoReturn:
         raise TypeError(
             "a Python `if`, `and`, `or` or `not` cannot test a value that differs from sample to "

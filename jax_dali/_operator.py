@@ -72,7 +72,10 @@ def operator(function: Callable[..., Any] | None = None, /, **traits: Unpack[Tra
     path = [*function.__module__.split("."), function.__name__]
     built_in = path[:2] == ["jax_dali", "fn"]
     name = ".".join([part for part in path[2:] if not part.startswith("_")] if built_in else path)
-    schema = register(Schema(name, function, **traits))
+    schema = Schema(name, function, **traits)
+    if not built_in:
+        _check_declaration(schema)
+    register(schema)
 
     @functools.wraps(function)
     def call(*inputs: Any, **arguments: Any) -> Any:
@@ -88,16 +91,38 @@ def operator(function: Callable[..., Any] | None = None, /, **traits: Unpack[Tra
     return call
 
 
+def _check_declaration(schema: Schema) -> None:
+    for parameter in schema.parameters.values():
+        if parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.VAR_KEYWORD):
+            raise TypeError(
+                f"{schema.name}: is {parameter.name} an input or an argument? Put inputs before "
+                "a / and arguments after a *, as in def shift(image, /, *, by=1)"
+            )
+
+
 def _call(schema: Schema, inputs: tuple[Any, ...], arguments: dict[str, Any]) -> Any:
     if not schema.inputs:
         by_position = [n for n, p in schema.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
         arguments = dict(zip(by_position, inputs, strict=False), **arguments)
         inputs = inputs[len(by_position) :]
+    if sets := [x for x in inputs if _is_input_set(x)]:
+        # As in DALI, a list of nodes applies the operator to each.
+        columns = [x if _is_input_set(x) else [x] * len(sets[0]) for x in inputs]
+        results = [_call(schema, each, arguments) for each in zip(*columns, strict=True)]
+        return (
+            list(map(list, zip(*results, strict=True)))
+            if isinstance(results[0], tuple)
+            else results
+        )
     nodes = _checked_inputs(schema, inputs)
     return for_caller(
         schema.function(*nodes, **_checked_arguments(schema, arguments)),
         (*inputs, *arguments.values()),
     )
+
+
+def _is_input_set(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(x, DataNode) for x in value)
 
 
 def for_caller(results: Any, inputs: tuple[Any, ...]) -> Any:
@@ -113,16 +138,18 @@ def for_caller(results: Any, inputs: tuple[Any, ...]) -> Any:
     )
 
 
-def _checked_inputs(schema: Schema, inputs: tuple[Any, ...]) -> list[DataNode]:
+def _checked_inputs(schema: Schema, inputs: tuple[Any, ...]) -> list[DataNode | None]:
     least, most = schema.min_inputs, schema.max_inputs
     if len(inputs) < least or (most is not None and len(inputs) > most):
         expected = {least: f"{least}", None: f"at least {least}"}.get(most, f"{least} to {most}")
         hint = "; arguments are passed by name" if len(inputs) > least else ""
         noun = "input" if expected.split()[-1] == "1" else "inputs"
         raise TypeError(f"expected {expected} {noun}, but got {len(inputs)}{hint}")
-    nodes = list(map(as_node, inputs))
+    nodes = [
+        None if x is None and i >= least and most else as_node(x) for i, x in enumerate(inputs)
+    ]
     for node in nodes:
-        if node.spec.enum and not schema.enums:
+        if node is not None and node.spec.enum and not schema.enums:
             raise no_arithmetic(node.spec.enum)
     return nodes
 
@@ -134,7 +161,8 @@ def meaningful(schema: Schema, given: dict[str, Any]) -> dict[str, Any]:
     declared = schema.arguments
     renamed = {old: new for old, new in OLD_NAMES.items() if new in declared.keys() - given}
     given = {renamed.get(name, name): value for name, value in given.items()}
-    for name in sorted(given.keys() - declared.keys() - OPERATOR_TUNING - {"device"}):
+    ignored = OPERATOR_TUNING if schema.is_built_in else {"name"}
+    for name in sorted(given.keys() - declared.keys() - ignored - {"device"}):
         raise TypeError(f"there is no argument {name!r}{suggestion(name, declared)}")
     return {name: value for name, value in given.items() if name in declared}
 

@@ -19,8 +19,11 @@ BATCH_AXIS = "jax_dali_batch"
 class Peers:
     """The samples of a batch. Every one of them must make the same calls, in the same order."""
 
+    exchanges = 0
+
     def gather(self, array: Any) -> jax.Array:
         """Each sample's `array`, stacked."""
+        self.exchanges += 1
         return jax.lax.all_gather(array, BATCH_AXIS)
 
     def pick(self, value: Any, index: jax.Array) -> Any:
@@ -35,12 +38,16 @@ class Place:
     index: jax.Array  # In the batch.
     batch_size: jax.Array  # Smaller than `max_batch_size` for a partial batch.
     max_batch_size: int
-    valid: jax.Array
+    valid_samples: jax.Array  # The rest of the batch is filler.
     # The epoch and position for each reader. The first also keys the random draws.
     readers: Mapping[Order, tuple[jax.Array, jax.Array]]
     # This sample's share of each `Task.supply`.
     supplied: Mapping[Any, Sequence[Any]]
     peers: Peers = dataclasses.field(default_factory=Peers)
+
+    @property
+    def valid(self) -> jax.Array:
+        return self.index < self.valid_samples
 
     @property
     def epoch_and_position(self) -> tuple[jax.Array, jax.Array]:

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
-from jax_dali import _native
+from jax_dali._process import about_to_run, shut_down
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -31,6 +31,7 @@ class Prefetcher(Generic[Item, Made]):
 
     def __init__(self, make: Callable[[Item], Made], items: Iterator[Item], depth: int) -> None:
         self._make, self._items, self._depth = make, items, depth
+        self._upcoming = next(items, None)
         self._ahead: collections.deque[Future[Made]] = collections.deque()
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._lock = threading.RLock()
@@ -39,6 +40,7 @@ class Prefetcher(Generic[Item, Made]):
 
     def front(self) -> Future[Made] | None:
         """The next result, without taking it; None at the end."""
+        about_to_run()
         with self._lock:
             if not self._stop.alive:
                 raise ValueError("the iterator is closed")
@@ -46,6 +48,7 @@ class Prefetcher(Generic[Item, Made]):
             return self._ahead[0] if self._ahead else None
 
     def take(self) -> Made:
+        about_to_run()
         with self._lock:
             future = self.front()
             if future is None:
@@ -63,10 +66,14 @@ class Prefetcher(Generic[Item, Made]):
         self._stop()
 
     def _fill(self, count: int) -> None:
-        while len(self._ahead) < count and (item := next(self._items, None)) is not None:
-            self._ahead.append(Future())
-            job = self._ahead[-1], self._make, item
-            self._jobs.put(job) if self._threads else _do(*job)
+        while len(self._ahead) < count and self._upcoming is not None:
+            future: Future[Made] = Future()
+            if self._threads:
+                self._jobs.put((future, self._make, self._upcoming))
+            else:
+                _do(future, self._make, self._upcoming)  # After Ctrl-C, it is still upcoming.
+            self._ahead.append(future)
+            self._upcoming = next(self._items, None)
 
 
 def _start(jobs: queue.SimpleQueue[Any]) -> threading.Thread:
@@ -89,6 +96,8 @@ def _do(future: Future[Any], make: Callable[[Any], Any], item: Any) -> None:
         try:
             future.set_result(make(item))
         except BaseException as error:
+            if isinstance(error, KeyboardInterrupt) and threading.current_thread() not in _workers:
+                raise
             future.set_exception(error)
 
 
@@ -101,7 +110,7 @@ def _stop(ahead: collections.deque[Future[Any]], jobs: queue.SimpleQueue[Any]) -
 @atexit.register
 def _join_all() -> None:
     """A thread that is still inside XLA when the interpreter ends aborts the process."""
-    _native.shut_down()
+    shut_down()
     workers = list(_workers.items())
     for _, jobs in workers:
         jobs.put(None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -15,6 +16,7 @@ from jax_dali._chain import Chain
 from jax_dali._compiled import Compiled, map_over_batch
 from jax_dali._graph import Graph, Step, Value
 from jax_dali._node import Batched, DataNode
+from jax_dali._process import about_to_run
 from jax_dali._ragged import Ragged
 from jax_dali._sample import needs_bound
 from jax_dali._schedule import Span
@@ -45,7 +47,8 @@ class Program:
             raise TypeError("a pipeline with an external_source cannot be called inside jax.jit")
         size = self.settings.batch_size
         cursors = jnp.stack([order.traced_cursor(step, size) for order in self.settings.walks])
-        window = Window(cursors, jnp.stack([step, jnp.int32(size), jnp.int32(size)]))
+        counts = jnp.stack([step, jnp.int32(size), jnp.int32(size)])
+        window = Window(cursors, counts, jnp.arange(size, dtype=jnp.int32))
         return self._with_specs(
             map_over_batch(self._finished(for_run=False), self.settings, window, {}, None).outputs
         )
@@ -55,19 +58,29 @@ class Program:
 
         With `for_run`, 64-bit values stay so, and padding may hold anything.
         """
-        host = jax.local_devices(backend="cpu")[0]
+        about_to_run()
+        host = _host()
         outputs, stages = self._plan(device != host, _cuda.runs_kernels(device), for_run)
         window, statuses = Window.of(span, self.settings), []
         values: dict[Value, Any] = {}
         for stage, place in zip(stages, (host, device), strict=False):
             with jax.enable_x64(self._x64), jax.default_device(place), jax.set_mesh(None):
-                # Through NumPy, which shares their memory, arrays arrive uncommitted to a device.
-                inputs = jax.tree.map(np.asarray, [values[value] for value in stage.inputs])
+                inputs = jax.tree.map(_uncommitted, [values[value] for value in stage.inputs])
                 result = stage.run(window, inputs, on_cpu=place.platform == "cpu")
             values.update(zip(stage.graph.outputs, result.outputs, strict=True))
+            result.statuses.copy_to_host_async()
             statuses.append(result.statuses)
             window = window._replace(supplied=())
         return self._with_specs([values[value] for value in outputs]), statuses
+
+    def files_of(self, span: Span, index: int) -> list[str]:
+        """The names of the records that the readers gave one sample."""
+        settings = dataclasses.replace(self.settings, supplies=())
+        with Window.of(span, settings).sample(jnp.int32(index), settings).running():
+            readers = dict.fromkeys(
+                (x.dataset, int(x.run()[0].value)) for x in self.traced.tasks if x.dataset
+            )
+        return [dataset.name(record) for dataset, record in readers]
 
     def _with_specs(self, outputs: Sequence[Any]) -> list[Batched]:
         pairs = zip(outputs, self.traced.specs, strict=True)
@@ -95,6 +108,21 @@ class Program:
             for value, spec in zip(graph.outputs, self.traced.specs, strict=True)
         ]
         return Graph((*graph.steps, *last), tuple(step.outputs[0] for step in last))
+
+
+def _host() -> Device:
+    try:
+        return jax.local_devices(backend="cpu")[0]
+    except RuntimeError as error:
+        raise RuntimeError("pipelines need JAX's CPU backend; add cpu to JAX_PLATFORMS") from error
+
+
+def _uncommitted(array: Any) -> Any:
+    """Through NumPy, which shares its memory, an array is free to go to the default device."""
+    if not jnp.issubdtype(array.dtype, jax.dtypes.prng_key):
+        return np.asarray(array)
+    data = jnp.asarray(np.asarray(jax.random.key_data(array)))
+    return jax.random.wrap_key_data(data, impl=jax.random.key_impl(array))
 
 
 def _finisher(spec: Spec, for_run: bool) -> Any:

@@ -30,6 +30,7 @@ class Debugger:
     numbering: Numbering
     tasks: list[Any]
     resources: dict[tuple[int, ...], Any]
+    explores: bool  # It goes through the branches that the sample does not take, too.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Sample:
     place: Place | None = None
     # False in a branch that the sample does not take, and for the filler of a partial batch.
     live: Any = True
+    in_branch: bool = False
     draw_number: tuple[int, ...] = ()
     threads: int = 0
     # Gathers the statuses. Without it, a bad sample fails the whole computation.

@@ -8,11 +8,14 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import jax
 import numpy as np
 
 from jax_dali._node import Batched
 from jax_dali._ragged import Ragged, aligned_zeros, padded_shape, unpadded
+from jax_dali._sample import alone
 from jax_dali._spec import Spec
+from jax_dali._task import recording
 
 Samples = Sequence[np.ndarray[Any, Any]] | np.ndarray[Any, Any]
 Pack = Callable[[Sequence[Samples]], list[Batched]]
@@ -62,7 +65,8 @@ class Source:
         self._next_step += 1
 
     def _call(self, step: int) -> list[Samples]:
-        returned = self._function(step) if self._takes_step else self._function()
+        with jax.core.eval_context(), recording(False), alone():  # It may use JAX itself.
+            returned = self._function(step) if self._takes_step else self._function()
         batches = [returned] if self._outputs is None else list(returned)
         if len(batches) != (self._outputs or 1):
             raise ValueError(f"{self.name} gave {len(batches)} outputs instead of {self._outputs}")

@@ -19,6 +19,7 @@ import numpy as np
 from jax.extend.core import Primitive
 from jax.interpreters import batching, mlir
 
+from jax_dali._dataset import Dataset
 from jax_dali._node import Batched, DataNode
 from jax_dali._order import Order
 from jax_dali._ragged import Ragged
@@ -29,9 +30,8 @@ from jax_dali._spec import Spec, plain_dtype
 _recording = jax.make_user_context(False)
 
 
-def recording() -> contextlib.AbstractContextManager[None]:
-    context: contextlib.AbstractContextManager[None] = _recording(True)
-    return context
+def recording(on: bool = True) -> contextlib.AbstractContextManager[None]:
+    return _recording(on)
 
 
 def is_recording() -> bool:
@@ -58,7 +58,8 @@ class Task:
     work: Work = Work.JNP
     wide: bool = False  # It needs 64-bit mode even if no input or output does.
     draws: bool = False  # It needs a `draw_number` of its own.
-    order: Order | None = None  # It is a reader.
+    order: Order | None = None  # It is a reader, and gives the index of a record of `dataset`.
+    dataset: Dataset | None = None
     pads_last_batch: bool = False
     # It takes data from Python: given a step and a batch size, this returns its outputs.
     supply: Callable[[int, int], list[Batched]] | None = None
@@ -154,7 +155,7 @@ def _batch(values: Sequence[Any], axes: Sequence[int | None], **params: Any) -> 
     return results, [0] * len(results)
 
 
-# Marks where a branch of `jax_dali.switch` starts, with the bool that says if it is taken, or ends.
+# Marks where a branch of `jax_dali.switch` starts or ends. It takes the index.
 branch_p = Primitive("branch")
 branch_p.multiple_results = True
 branch_p.def_abstract_eval(lambda *_, **__: [])

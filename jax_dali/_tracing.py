@@ -91,11 +91,11 @@ class _Flattener:
 
     def inline(self, closed: Any, inputs: Sequence[Value]) -> list[Value]:
         jaxpr = closed.jaxpr
-        values = dict(zip(jaxpr.constvars, map(Value, closed.consts), strict=True))
+        values = dict(zip(jaxpr.constvars, map(_constant, closed.consts), strict=True))
         values.update(zip(jaxpr.invars, inputs, strict=True))
 
         def read(atom: Any) -> Value:
-            return Value(atom.val) if isinstance(atom, core.Literal) else values[atom]
+            return _constant(atom.val) if isinstance(atom, core.Literal) else values[atom]
 
         for equation in jaxpr.eqns:
             outputs = self._equation(equation, tuple(map(read, equation.invars)))
@@ -110,7 +110,7 @@ class _Flattener:
             details = {"specs": params["inputs"], "draw_number": number, "condition": condition}
             return self._add(task, inputs, count, **details)
         if primitive is branch_p:
-            self._enter(*inputs, **params) if inputs else self._leave()
+            self._enter(*inputs, **params) if params else self._leave()
             return []
         if primitive is core.primitives.jit_p:
             return self.inline(params["jaxpr"], inputs)
@@ -144,6 +144,11 @@ class _Flattener:
         outputs = [Value() for _ in range(count)]
         self.steps.append(Step(tuple(inputs), tuple(outputs), action, **details))
         return outputs
+
+
+def _constant(value: Any) -> Value:
+    """The body's caller may change a NumPy array before the pipeline is compiled."""
+    return Value(np.array(value) if isinstance(value, np.ndarray) and value.ndim else value)
 
 
 def _select(index: Any, *cases: Any) -> list[Any]:

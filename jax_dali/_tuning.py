@@ -4,7 +4,7 @@ PIPELINE_TUNING = frozenset(
     """
     bytes_per_sample concurrency default_cuda_stream_priority device_id enable_checkpointing
     enable_conditionals enable_memory_stats exec_async exec_dynamic exec_pipelined
-    experimental_exec_dynamic max_streams output_dtype output_ndim prefetch_queue_depth
+    experimental_exec_dynamic max_streams prefetch_queue_depth
     py_callback_pickler py_num_workers py_start_method set_affinity stream_policy
     """.split()
 )

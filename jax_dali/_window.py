@@ -41,6 +41,7 @@ class Window(NamedTuple):
 
     cursors: Any  # One for each of `Settings.walks`.
     counts: Any  # int32: the step, the valid samples and the size.
+    indices: Any  # int32: the samples of the batch to compute.
     supplied: Any = ()  # A list of `Batched` from each of `Settings.supplies`.
 
     @staticmethod
@@ -48,7 +49,7 @@ class Window(NamedTuple):
         cursors = np.stack([order.cursor(span.first) for order in settings.walks])
         counts = np.array([span.step, span.valid, span.size]).astype(np.int32)
         supplied = [supply(span.step, settings.batch_size) for supply in settings.supplies]
-        return Window(cursors, counts, supplied)
+        return Window(cursors, counts, np.arange(settings.batch_size, dtype=np.int32), supplied)
 
     def sample(self, index: Any, settings: Settings) -> Sample:
         step, valid, size = self.counts
@@ -57,6 +58,6 @@ class Window(NamedTuple):
         readers = {order: order.locate(cursor, ahead) for order, cursor in walks}
         supplied = dict(zip(settings.supplies, self.supplied, strict=False))
         place = Place(
-            settings.seed, step, index, size, settings.batch_size, index < valid, readers, supplied
+            settings.seed, step, index, size, settings.batch_size, valid, readers, supplied
         )
         return Sample(place, live=index < size, threads=settings.threads)

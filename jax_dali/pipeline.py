@@ -6,7 +6,7 @@ import contextlib
 import functools
 import inspect
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Self, cast, overload
 
 import jax
@@ -22,6 +22,7 @@ from jax_dali._prefetch import Prefetcher
 from jax_dali._program import Program
 from jax_dali._sample import is_tracing
 from jax_dali._schedule import Epochs, Span
+from jax_dali._spec import Spec
 from jax_dali._tracing import Traced, trace
 from jax_dali._tuning import PIPELINE_TUNING
 from jax_dali._window import Settings
@@ -29,7 +30,10 @@ from jax_dali._window import Settings
 MAX_BATCH_SIZE = 1 << 24
 MAX_THREADS = 1024
 
-_OPTIONS = frozenset({"batch_size", "debug", "num_threads", "seed"}) | PIPELINE_TUNING
+_OPTIONS = (
+    frozenset({"batch_size", "debug", "num_threads", "output_dtype", "output_ndim", "seed"})
+    | PIPELINE_TUNING
+)
 
 
 class Pipeline:
@@ -42,6 +46,8 @@ class Pipeline:
         num_threads: Threads for native work. The default is every core that the process may use.
         seed: Decides the shuffle and every random draw. The default is fixed.
         debug: Runs the body eagerly for each sample, so that `print` and `breakpoint()` show data.
+        output_dtype: The type that all outputs must have, or a list with one for each.
+        output_ndim: The same for their number of axes.
     """
 
     def __init__(
@@ -52,6 +58,8 @@ class Pipeline:
         seed: int | None = None,
         *,
         debug: bool = False,
+        output_dtype: Any = None,
+        output_ndim: Any = None,
         **tuning: Any,
     ) -> None:
         for name in tuning.keys() - PIPELINE_TUNING:
@@ -63,6 +71,7 @@ class Pipeline:
         seed = checked_seed(seed)
         self.seed = DEFAULT_SEED if seed is None else seed
         self.debug = debug
+        self._promises = output_dtype, output_ndim
         self._program: Program | None = None
         self._runs: Prefetcher[Span, Any] | None = None
         self._open_trace: OpenTrace | None = None
@@ -114,6 +123,7 @@ class Pipeline:
         return self
 
     def _compile(self, traced: Traced) -> None:
+        _check_outputs(traced.specs, *self._promises)
         self._program = Program(traced, self._settings(traced.orders, traced.supplies))
 
     def _settings(self, orders: Any = (), supplies: Any = ()) -> Settings:
@@ -174,6 +184,19 @@ def pipeline_def(body: Callable[..., Any] | None = None, /, **options: Any) -> A
         return Pipeline(**options | overrides)._define(lambda: body(*args, **kwargs))
 
     return factory
+
+
+def _check_outputs(specs: Sequence[Spec], dtype: Any, ndim: Any) -> None:
+    actual: dict[str, list[Any]] = {
+        "output_dtype": [x.dali_type for x in specs],
+        "output_ndim": [len(x.shape) for x in specs],
+    }
+    for (name, found), promise in zip(actual.items(), (dtype, ndim), strict=True):
+        wanted = promise if isinstance(promise, list | tuple) else [promise] * len(specs)
+        if len(wanted) != len(found) or any(
+            x not in (None, y) for x, y in zip(wanted, found, strict=True)
+        ):
+            raise ValueError(f"{name} is {promise}, but the outputs have {found}")
 
 
 def _count(name: str, value: Any, limit: int) -> int:

@@ -60,6 +60,10 @@ class Schema:
     hidden: bool = False
     enums: bool = False
 
+    @property
+    def is_built_in(self) -> bool:
+        return self.function.__module__.startswith("jax_dali.fn.")
+
     @functools.cached_property
     def parameters(self) -> dict[str, Parameter]:
         return dict(inspect.signature(self.function).parameters)
@@ -101,7 +105,7 @@ class Schema:
             re.sub(r"PerSample\[(.*)\]", r"\1", text),
             None if required else parameter.default,
             required,
-            "PerSample" in text or "DataNode" in text,
+            any(word in text for word in ("PerSample", "DataNode", "Array")),
             self._argument_doc(parameter.name),
         )
 

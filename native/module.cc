@@ -118,7 +118,10 @@ std::string string_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.siz
 nb::bytes bytes_of(const std::string& text) { return nb::bytes(text.data(), text.size()); }
 
 void bind_datasets(nb::module_& module) {
-  nb::class_<DatasetHandle>(module, "Dataset");
+  nb::class_<DatasetHandle>(module, "Dataset").def("name", [](DatasetHandle& self, int64_t index) {
+    if (index < 0 || index >= self.dataset->size()) throw nb::index_error();
+    return bytes_of(self.dataset->name(index));
+  });
   module.def("names", [](uint64_t hash, const DatasetHandle& named) {
     return DatasetHandle{publish(hash, std::make_shared<Names>(named.dataset))};
   });

@@ -41,7 +41,7 @@ def mixed_ops() -> set[str]:
 
 def built_in(hidden: bool) -> list[Schema]:
     schemas = map(schema.get, schema.names(hidden=hidden))
-    return [each for each in schemas if each.function.__module__.startswith("jax_dali.fn")]
+    return [each for each in schemas if each.is_built_in]
 
 
 def support_row(operator: Schema) -> str:

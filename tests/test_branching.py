@@ -111,3 +111,30 @@ def test_alone_under_vmap():
 def test_refusals(branching, message):
     with pytest.raises(TypeError, match=message):
         pipeline(lambda: branching(position()))
+
+
+def test_a_plain_array_is_not_transposed_to_the_other_branchs_layout():
+    image = np.arange(18, dtype=np.float32).reshape(2, 3, 3)
+    batch = pipeline(
+        lambda: cond(position() % 2, fn.crop_mirror_normalize, lambda x: x, image), 2
+    ).run()
+    assert_same(samples(batch[0]), [image, image.transpose(2, 0, 1)])
+
+
+def test_under_vmap_in_a_body():
+    pipe = pipeline(lambda: jax.vmap(lambda flag: cond(flag, lambda: 1, lambda: 2))(jnp.arange(2)))
+    assert pipe(0).tolist() == [[2, 1]] * 4
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_another_samples_value_cannot_be_taken_in_a_branch(debug):
+    def swapped(x):
+        return fn.permute_batch(x, indices=[1, 0, 3, 2])
+
+    with pytest.raises(ValueError, match="permute before the branch"):
+        pipeline(lambda: cond(position() % 2, swapped, lambda x: x, position()), debug=debug)(0)
+
+
+def test_a_64_bit_constant_is_not_truncated():
+    with pytest.raises(OverflowError, match="does not fit"):
+        pipeline(lambda: cond(position(), lambda: np.int64(2**40), lambda: np.int64(1)))

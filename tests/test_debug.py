@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import jax_dali
-from jax_dali import fn, types
+from jax_dali import BadSampleError, fn, types
 
-from support import assert_same, photo, pipeline, thumbnails
+from support import assert_same, numbered, photo, pipeline, thumbnails
 
 
 def augmented(photos):
@@ -88,3 +88,24 @@ def test_a_bad_sample_fails_at_the_users_line():
 def test_it_refuses_jit():
     with pytest.raises(TypeError, match="debug=True"):
         jax.jit(pipeline(fn.random.uniform, debug=True))(0)
+
+
+def test_readers_and_batch_statistics_in_branches():
+    def body():
+        odd = fn.sample_info().position % 2
+        label = jax_dali.cond(odd, lambda: numbered(5) + 100, lambda: numbered(3))
+        value = fn.full(label, shape=[2])
+        scaled = jax_dali.cond(odd, lambda: fn.normalize(value, batch=True), lambda: value / 1)
+        return label, fn.random.uniform(), scaled
+
+    (*exact, scaled), (*expected, compiled) = (pipeline(body, 6, debug=x)(2) for x in (True, False))
+    assert_same(exact, expected)
+    np.testing.assert_allclose(scaled, compiled, rtol=1e-5)
+
+
+def test_a_bad_first_file_fails_only_its_own_batch(photos):
+    files = ["missing.jpg", *sorted(photos.glob("*/*"))]
+    pipe = pipeline(lambda: fn.peek_image_shape(fn.readers.file(files=files)[0]), debug=True)
+    assert pipe(1).shape == (4, 3)
+    with pytest.raises(BadSampleError, match="missing"):
+        pipe(0)

@@ -122,6 +122,7 @@ def test_sharding(pipe):
         (lambda: numbered(9), {"epochs": 1, "last_batch": "pad"}, r"fn\.valid\(\)"),
         (lambda: numbered(3), {"epochs": 1, "last_batch": "drop"}, "leaves nothing"),
         (lambda: numbered(9), {"last_batch": "fill"}, "last_batch must be one of"),
+        (lambda: numbered(9), {"last_batch": "drop"}, "needs epochs="),
         (lambda: numbered(9), {"epochs": -1}, "epochs must be"),
         (lambda: numbered(9), {"prefetch": -1}, "prefetch must be"),
         (lambda: (numbered(9), numbered(8)), {"epochs": 1}, "readers of one length"),
@@ -185,3 +186,33 @@ def test_the_process_ends_cleanly_in_mid_batch(tmp_path, ending, code, error):
             process.kill()
     assert process.returncode == code
     assert stderr.strip().split("\n")[-1] == error
+
+
+def test_what_was_peeked_may_be_edited_and_donated(pipe):
+    batches = iterator(pipe)
+    jax.jit(lambda x: x + 1, donate_argnums=0)(batches.peek().pop("image"))
+    assert_same(next(batches), pipe(0))
+
+
+def test_an_interrupt_without_prefetching_loses_no_batch():
+    interrupts = [KeyboardInterrupt]
+
+    def source(step):
+        if step == 1 and interrupts:
+            raise interrupts.pop()
+        return np.full(4, step, np.int32)
+
+    batches = iterator(pipeline(lambda: fn.external_source(source)), prefetch=0)
+    next(batches)
+    with pytest.raises(KeyboardInterrupt):
+        next(batches)
+    assert [int(next(batches)[0]) for _ in range(2)] == [1, 2]
+
+
+def test_a_forked_child_gets_an_error_and_exits(tmp_path):
+    Image.new("RGB", (500, 500)).save(path := tmp_path / "a.png")
+    ending = "import os\nif os.fork() == 0: next(batches)\nelse: print(os.wait()[1] >> 8)"
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    command = [sys.executable, "-c", SCRIPT + ending, path]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+    assert "spawn" in done.stderr and done.returncode == 0

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 import jax_dali
-from jax_dali import DataNode
+from jax_dali import DataNode, fn
+from jax_dali._task import Work
 
 from cases import all_cases
-from support import assert_matches_dali, pipeline_of, run_ours, samples
+from support import assert_matches_dali, assert_same, pipeline, pipeline_of, run_ours, samples
 
 CASES = all_cases()
 
@@ -92,11 +93,7 @@ def test_alone_under_jit_and_vmap(case):
 
 def claims(trait):
     names = jax_dali.schema.names(hidden=True)
-    return [name for name in names if is_built_in(name) and trait(jax_dali.schema.get(name))]
-
-
-def is_built_in(name):
-    return jax_dali.schema.get(name).function.__module__.startswith("jax_dali.")
+    return [x.name for x in map(jax_dali.schema.get, names) if x.is_built_in and trait(x)]
 
 
 def cases_of(name):
@@ -137,3 +134,47 @@ def test_claimed_gpu_runs_in_the_device_stage(name):
     for actual, expected in zip(*map(jax.tree.leaves, (on_device, pipe(0))), strict=True):
         assert actual.devices() == {jax.devices("cpu")[1]}
         np.testing.assert_array_equal(actual, expected)
+
+
+READING = {
+    "readers.file": lambda jpeg: fn.to_ragged(jpeg, max_shape=[1 << 16]),
+    "peek_image_shape": fn.peek_image_shape,
+}
+DECODING = {
+    "decoders.image": {},
+    "decoders.image_crop": {"crop": (9, 9)},
+    "decoders.image_random_crop": {},
+    "decoders.image_slice": {"shape": (9, 9)},
+}
+
+
+def reading(name, photos):
+    def body():
+        jpeg, _ = fn.readers.file(file_root=photos)
+        if name in READING:
+            return READING[name](jpeg)
+        decode = getattr(fn.decoders, name.removeprefix("decoders."))
+        return fn.to_ragged(decode(jpeg, device="mixed", **DECODING[name]), max_shape=(130, 130, 3))
+
+    return pipeline(body)
+
+
+@pytest.mark.parametrize("name", claims(lambda schema: "mixed" in schema.backends))
+def test_claimed_mixed_hands_its_result_to_the_device(name, photos):
+    pipe = reading(name, photos)
+    with jax.default_device(jax.devices("cpu")[1]):
+        on_device = pipe(0)
+    assert on_device.data.devices() == {jax.devices("cpu")[1]} and on_device.data.any()
+    assert_same(on_device, pipe(0))
+
+
+@pytest.mark.parametrize("name", claims(lambda schema: schema.native))
+def test_claimed_native_has_a_native_task(name, photos):
+    if name in READING or name in DECODING:
+        pipe = reading(name, photos)
+    else:
+        case = cases_of(name)[0]
+        layouts = [each.layout for each in case.inputs]
+        data = fixed_batches(case.inputs, case.smallest)
+        pipe = pipeline_of(jax_dali, case.body, *data, layout=layouts, batch_size=3)
+    assert any(x.work is not Work.JNP and not x.supply for x in pipe.program.traced.tasks)

@@ -234,3 +234,68 @@ def test_run_gives_files_and_images_their_own_sizes(photos):
         assert contents.tobytes() == path.read_bytes()
         with Image.open(path) as expected:
             np.testing.assert_array_equal(image, expected)
+
+
+def test_queued_steps_outlive_their_pipeline(photos):
+    def train():
+        pipe = pipeline(lambda: thumbnails(photos, seed=77), 64)
+        step = jax.jit(
+            lambda total, n: (total + pipe(n)["label"].sum() + pipe(n)["image"].std(), n + 1)
+        )
+        state = jnp.float32(0), jnp.int32(0)
+        for _ in range(20):
+            state = step(*state)
+        return state
+
+    total, steps = train()
+    gc.collect()
+    assert total > 0 and steps == 20
+
+
+def test_a_name_that_is_not_utf8_reaches_the_error(tmp_path):
+    pipe = pipeline(
+        lambda: fn.peek_image_shape(fn.readers.file(files=[b"/no/caf\xe9 \xc3\xa9.jpg"])[0])
+    )
+    with pytest.raises(jax.errors.JaxRuntimeError, match=r"caf. é\.jpg: cannot open"):
+        jax.jit(pipe)(0).block_until_ready()
+
+
+def test_a_fault_that_jnp_finds_names_the_file(photos):
+    pipe = pipeline(lambda: fn.decoders.image(fn.readers.file(file_root=photos)[0])[72, 0])
+    with pytest.raises(BadSampleError, match=r"1/04\.jpg: .*out of range"):
+        pipe(1)
+
+
+def test_numpy_constants_are_copied():
+    offset = np.zeros(3, np.float32)
+    pipe = pipeline(lambda: (offset, jnp.add(numbered(1), offset)))
+    offset[:] = 5
+    assert not np.any(pipe(0))
+
+
+def test_a_key_may_serve_both_stages(photos):
+    def body():
+        key = fn.random.key()
+        image = fn.decoders.image(fn.readers.file(file_root=photos)[0])
+        return fn.random_resized_crop(image, size=4, key=key), jax.random.bits(key)
+
+    pipe = pipeline(body)
+    with jax.default_device(jax.devices("cpu")[1]):
+        split = pipe(0)
+    assert_same(split, pipe(0))
+
+
+def test_jaxs_guards_raise_no_false_alarm(photos):
+    def body():
+        image = thumbnails(photos)["image"]
+        return image / jnp.abs(image).max()
+
+    with jax.debug_nans(True), jax.transfer_guard("disallow"):
+        batches = list(jax_dali.iterator(pipeline(body), epochs=1, prefetch=0))
+    assert np.isfinite(joined(batches)).all()
+
+
+def test_promised_outputs_are_checked():
+    assert pipeline(lambda: (1, [2.0]), output_dtype=[types.INT32, None], output_ndim=0)(0)
+    with pytest.raises(ValueError, match="output_dtype is"):
+        pipeline(lambda: 1, output_dtype=types.FLOAT)

@@ -107,3 +107,19 @@ def test_mask_of_one_sample_and_of_a_batch():
     assert sample.mask().tolist() == [[True, True, False], [False] * 3]
     batch = Ragged(np.zeros((2, 3)), np.array([[1], [3]]))
     assert batch.mask().tolist() == [[True, False, False], [True] * 3]
+
+
+def test_outliers_run_alone_instead_of_padding_the_batch(tmp_path):
+    for name, size in {"a": (5, 7), "b": (3000, 8), "c": (8, 3000), "d": (9, 6)}.items():
+        Image.fromarray(photo(*size)).save(tmp_path / f"{name}.png")
+    files = [tmp_path / f"{name}.png" for name in "ab" + "ad" * 126 + "cd"]
+
+    def body():
+        image = fn.decoders.image(fn.readers.file(files=files)[0])
+        return fn.resize(255 - image, size=(4, 4)), fn.reductions.sum(image), fn.random.uniform()
+
+    # Padded together, these would pass the limit.
+    together = pipeline(body, 256)(0)
+    small = pipeline(body, 2)
+    for step in (0, 1, 127):
+        assert_same(jax.tree.map(lambda x, step=step: x[2 * step :][:2], together), small(step))

@@ -13,7 +13,7 @@ import jax_dali
 from jax_dali import DataNode, PerSample, fn, ops, schema, types
 from jax_dali._tuning import OLD_NAMES, OPERATOR_TUNING
 
-from support import photo, pipeline
+from support import assert_matches_dali, photo, pipeline
 
 ROOT = Path(__file__).parents[1]
 GENERATOR = runpy.run_path(str(ROOT / "scripts/generate.py"))
@@ -131,3 +131,15 @@ def test_a_users_operator_gets_the_same_checks():
 def test_the_example_of_a_users_operator(capsys):
     runpy.run_path(str(ROOT / "examples/custom_operator.py"), run_name="__main__")
     assert "alone: [[  0  51 102 102  51   0]]" in capsys.readouterr().out
+
+
+def test_a_declaration_must_tell_inputs_from_arguments():
+    with pytest.raises(TypeError, match="is image an input or an argument"):
+        jax_dali.operator(lambda image, white=255: white - image)
+
+
+def test_a_list_of_nodes_gets_the_operator_one_by_one():
+    def body(library, image, mask):
+        return tuple(library.fn.flip([image, mask]))
+
+    assert_matches_dali(body, [photo(3, 4)], [photo(5, 2, 1)], layout=["HWC", "HWC"])

@@ -21,7 +21,7 @@ from jax_dali.fn._draw import operator_stream
 def batch_permutation(
     *, allow_repetitions: bool = False, no_fixed_points: bool = False, seed: int | None = None
 ) -> Tensor:
-    """A random int32 index into the batch, for `permute_batch`.
+    """A random int32 index into the batch, for `permute_batch`. No valid sample draws filler.
 
     Args:
         allow_repetitions: Whether samples draw independently, instead of making a permutation.
@@ -32,7 +32,10 @@ def batch_permutation(
 
     def draw() -> list[DataNode]:
         place = current_sample().placed()
-        slots, size = jnp.arange(place.max_batch_size, dtype=jnp.int32), place.batch_size
+        slots, size = (
+            jnp.arange(place.max_batch_size, dtype=jnp.int32),
+            jnp.maximum(place.valid_samples, 1),
+        )
         avoids_self = no_fixed_points & (size > 1)
 
         def bits(attempt: jax.Array) -> jax.Array:
@@ -59,7 +62,7 @@ def batch_permutation(
 
 @operator(enums=True)
 def permute_batch(value: Tensor, /, *, indices: PerSample[Sequence[int]]) -> Tensor:
-    """The value of another sample of the batch.
+    """The value of another sample of the batch. It cannot be inside a branch.
 
     Args:
         indices: Which sample: a number for each sample, or a constant list of them all.
@@ -71,6 +74,11 @@ def permute_batch(value: Tensor, /, *, indices: PerSample[Sequence[int]]) -> Ten
     def permute(value: DataNode, chosen: DataNode) -> list[DataNode]:
         sample, index = current_sample(), chosen.value.ravel()
         place = sample.placed()
+        if sample.in_branch:
+            raise ValueError(
+                "fn.permute_batch cannot be in a branch, which the other sample may not take; "
+                "permute before the branch"
+            )
         if len(index) not in (1, place.max_batch_size):
             raise ValueError(f"{len(index)} indices do not suit batch_size={place.max_batch_size}")
         index = index[place.index % len(index)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from jax_dali._constants import DTypeLike, to_numpy_type
+from jax_dali._constants import DTypeLike, to_dali_type, to_numpy_type
 from jax_dali._node import Batched, DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._sample import current_sample, once
@@ -49,7 +49,13 @@ def external_source(
 
 def _receiver(source: Source, num_outputs: int | None, declared: Sequence[Any]) -> Task:
     def for_output(value: Any, output: int) -> Any:
-        return value[output] if num_outputs and isinstance(value, list | tuple) else value
+        if not (num_outputs and isinstance(value, list | tuple)):
+            return value
+        if len(value) != num_outputs:
+            raise ValueError(
+                f"expected an entry for each of {num_outputs} outputs, but got {value}"
+            )
+        return value[output]
 
     specs = [
         _spec(source.name, samples, *(for_output(value, output) for value in declared))
@@ -75,6 +81,7 @@ def _spec(
     if not len(samples):
         raise ValueError(f"{label} gave an empty batch")
     spec = common_spec(kinds_of(samples))
+    to_dali_type(spec.dtype)  # Refuses text and objects.
     if dtype is not None and to_numpy_type(dtype) != spec.dtype:
         raise TypeError(f"{label} gave {spec.dtype} samples, but dtype is {dtype}")
     if ndim not in (None, len(spec.shape)):

@@ -25,7 +25,7 @@ def valid() -> Tensor:
 
 
 class SampleInfo(NamedTuple):
-    """int32 scalars. Without a reader, the epoch is 0 and the position counts every sample."""
+    """int32 scalars. Without a reader, an epoch has 2^31 - 1 samples."""
 
     epoch: Tensor
     position: Tensor

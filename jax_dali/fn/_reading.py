@@ -19,6 +19,7 @@ _BYTES = Spec((None,), np.dtype(np.uint8))
 
 
 def record_index(
+    dataset: Dataset,
     order: Order,
     *,
     random_shuffle: bool,
@@ -44,7 +45,13 @@ def record_index(
         return [DataNode(sample.call(call, epoch, position)[0])]
 
     return Task(
-        "index", locate, (_INDEX,), Work.HOST, order=order, pads_last_batch=pad_last_batch
+        "index",
+        locate,
+        (_INDEX,),
+        Work.HOST,
+        order=order,
+        dataset=dataset,
+        pads_last_batch=pad_last_batch,
     )()[0]
 
 

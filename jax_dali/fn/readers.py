@@ -87,6 +87,7 @@ def file(
 
     contents, label_table = once(lambda: _datasets(find()))
     index = record_index(
+        contents,
         Order(contents.length, int(shard_id), int(num_shards), stick_to_shard),
         random_shuffle=random_shuffle,
         shuffle_after_epoch=shuffle_after_epoch,

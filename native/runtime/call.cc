@@ -1,5 +1,6 @@
 #include "runtime/call.h"
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -14,6 +15,9 @@ namespace {
 
 std::atomic<bool> closing = false;
 std::atomic<int> running = 0;
+
+// A forked child has none of the threads that were running calls.
+[[maybe_unused]] const int kForkHandler = pthread_atfork(nullptr, nullptr, [] { running = 0; });
 
 struct Running {
   Running() { ++running; }

@@ -1,7 +1,10 @@
 // XLA's buffers as Arrays, for the CPU and CUDA handlers.
 #pragma once
 
+#include <bit>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 #include "base/array.h"
 #include "xla/ffi/api/ffi.h"
@@ -37,6 +40,22 @@ inline Array array_of(const xla::ffi::AnyBuffer& buffer) {
   return array;
 }
 
+// Python could not decode XLA's error if a file's name in it were not UTF-8.
+inline std::string as_utf8(std::string_view text) {
+  std::string valid;
+  while (!text.empty()) {
+    const auto lead = static_cast<uint8_t>(text[0]);
+    const size_t length = lead < 0x80                    ? 1
+                          : 0xc2 <= lead && lead <= 0xf4 ? std::countl_one(lead)
+                                                         : 0;
+    size_t found = 1;
+    while (found < length && found < text.size() && (text[found] & 0xc0) == 0x80) ++found;
+    valid += found == length ? text.substr(0, length) : "\uFFFD";
+    text.remove_prefix(found);
+  }
+  return valid;
+}
+
 // XLA catches no C++ exception.
 template <class Body>
 xla::ffi::Error guarded(Body&& body) {
@@ -44,7 +63,7 @@ xla::ffi::Error guarded(Body&& body) {
     body();
     return xla::ffi::Error::Success();
   } catch (const std::exception& error) {
-    return xla::ffi::Error::InvalidArgument(error.what());
+    return xla::ffi::Error::InvalidArgument(as_utf8(error.what()));
   }
 }
 

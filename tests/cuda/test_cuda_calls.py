@@ -3,13 +3,13 @@
 import jax
 import numpy as np
 import pytest
-from fusing import fused
 
 import jax_dali
 from jax_dali import DataNode, fn
 from jax_dali._errors import raise_if_failed
 from jax_dali._sample import Sample
 
+from fusing import fused
 from support import photo
 
 pytestmark = pytest.mark.gpu

@@ -6,9 +6,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from fusing import fused
 
 from jax_dali import DataNode, Ragged, fn, types
+
+from fusing import fused
 
 pytestmark = pytest.mark.gpu
 

@@ -30,14 +30,14 @@ def test_every_allowed_outcome_is_equally_likely(options, outcomes):
     assert (drawn == np.arange(4)).any() != options.get("no_fixed_points", False)
 
 
-@pytest.mark.parametrize("length", [9, 11])
-def test_a_partial_batch_mixes_only_its_own_samples(length):
+@pytest.mark.parametrize(("length", "last_batch"), [(9, "partial"), (11, "partial"), (10, "pad")])
+def test_a_short_batch_mixes_only_its_own_samples(length, last_batch):
     def body():
         partner = fn.batch_permutation(no_fixed_points=True)
-        return fn.permute_batch(numbered(length), indices=partner)
+        return fn.permute_batch(numbered(length), indices=partner), fn.valid()
 
-    *_, last = jax_dali.iterator(pipeline(body), epochs=1)
-    assert sorted(last.tolist()) == list(range(8, length))
+    *_, (last, valid) = jax_dali.iterator(pipeline(body), epochs=1, last_batch=last_batch)
+    assert sorted(last[valid].tolist()) == list(range(8, length))
 
 
 def test_decoded_images_move_with_their_file_names(photos):

@@ -72,3 +72,10 @@ def test_refusals(options, message):
 def test_it_refuses_jit():
     with pytest.raises(TypeError, match="external_source"):
         jax.jit(pipeline(lambda: fn.external_source(lambda: np.ones(4))))(0)
+
+
+def test_a_source_may_use_jax():
+    def source(step):
+        return fn.flip(jax.numpy.arange(8).reshape(4, 2) + step)
+
+    assert pipeline(lambda: fn.external_source(source))(0)[0].tolist() == [1, 0]
