@@ -17,7 +17,7 @@ from jax_dali._ragged import Ragged
 from jax_dali._spec import Shape
 from jax_dali.fn._arguments import as_array, is_constant
 from jax_dali.fn._draw import draw_key
-from jax_dali.fn._extents import extents_of
+from jax_dali.fn._encoded import shape_of
 from jax_dali.fn._generator import Generator
 from jax_dali.fn._node_arguments import checked
 
@@ -40,7 +40,10 @@ def drawn(
     """Calls `draw(generator, *parameters)`. A `Padded` result describes only the axes it adds."""
     if shape_like is not None and shape is not None:
         raise ValueError("shape and an input to take the shape from exclude each other")
-    known, sizes = _parsed(shape if shape_like is None else extents_of(shape_like))
+    if shape_like is None:
+        known, sizes = _parsed(shape)
+    else:  # An image that is used only for its shape is never decoded.
+        known, sizes = shape_like.spec.shape, shape_of(shape_like, np.int32)
     # Inside a user's `jit`, only the input's own padding can tell how much room to make.
     padded = getattr(shape_like, "value", None)
     given_room = padded.data.shape if isinstance(padded, Ragged) else None

@@ -283,3 +283,12 @@ def test_bad_arguments(draw, inputs, arguments, message):
 def test_bad_samples(body, batch, message):
     with pytest.raises(BadSampleError, match=message):
         run_ours(body, [np.float32(x) for x in batch])
+
+
+def test_debug_mode_draws_the_same_for_a_ragged_input():
+    data = [np.zeros(shape, np.uint8) for shape in [(2, 5), (9, 1)]]
+    (compiled,), (eager,) = (
+        run_ours(lambda _, x: fn.random.uniform(x), data, debug=debug) for debug in (False, True)
+    )
+    assert eager.shape() == [x.shape for x in data]
+    assert [x.tolist() for x in samples(eager)] == [x.tolist() for x in samples(compiled)]
