@@ -75,11 +75,12 @@ def element_spec(program: Program) -> Any:
     size = program.settings.batch_size
 
     def describe(spec: Spec) -> Batched:
-        data = jax.ShapeDtypeStruct((size, *spec.shape), plain_dtype(spec.dtype))
+        shape, dtype = (size, *spec.shape), plain_dtype(spec.dtype)
+        if spec.is_fixed:
+            return Batched(jax.ShapeDtypeStruct(shape, dtype), spec)
+        # JAX's own class has no place for an extent that varies.
         shapes = jax.ShapeDtypeStruct((size, len(spec.shape)), np.int32)
-        return Batched(
-            data if spec.is_fixed else Ragged(data, shapes, spec.layout, spec.shape), spec
-        )
+        return Batched(Ragged(Spec(shape, dtype), shapes, spec.layout, spec.shape), spec)
 
     with jax.enable_x64(program.settings.x64):
         return assemble(program, list(map(describe, program.traced.specs)))
