@@ -13,6 +13,7 @@ import numpy as np
 
 from jax_dali._constants import DType
 from jax_dali._convert import is_float, promoted
+from jax_dali._rounding import quotient, unfused
 
 
 @dataclasses.dataclass(frozen=True)
@@ -59,8 +60,16 @@ class Comparison(Operation):
 def _divide(dividend: jax.Array, divisor: jax.Array) -> jax.Array:
     if not is_float(dividend.dtype):
         return jax.lax.div(*jnp.broadcast_arrays(dividend, divisor))
-    # XLA would multiply by a shared divisor's reciprocal, so that 41 / 41 fell short of 1.
-    return dividend / jnp.where(jnp.isnan(dividend), dividend, divisor)
+    return quotient(dividend, divisor)
+
+
+def _rounding(function: Callable[..., Any]) -> Callable[..., Any]:
+    """XLA would fuse a product with a sum, and merge the constants of `(x + a) - b`."""
+
+    def rounded(left: jax.Array, right: jax.Array) -> Any:
+        return unfused(function(left, right)) if is_float(left.dtype) else function(left, right)
+
+    return rounded
 
 
 def _power(base: jax.Array, exponent: jax.Array) -> jax.Array:
@@ -87,9 +96,9 @@ def _greater(left: jax.Array, right: jax.Array) -> jax.Array:
     return jnp.where(left > right, left, right)
 
 
-ADD = Operation("+", jnp.add)
-SUBTRACT = Operation("-", jnp.subtract)
-MULTIPLY = Operation("*", jnp.multiply, bools=True)
+ADD = Operation("+", _rounding(jnp.add))
+SUBTRACT = Operation("-", _rounding(jnp.subtract))
+MULTIPLY = Operation("*", _rounding(jnp.multiply), bools=True)
 DIVIDE = Operation("/", _divide, real=True)
 QUOTIENT = Operation("//", _divide, divides=True)
 REMAINDER = Operation("%", lambda x, y: jax.lax.rem(*jnp.broadcast_arrays(x, y)), divides=True)

@@ -12,9 +12,9 @@ import numpy as np
 
 from jax_dali._node import DataNode
 from jax_dali._padded import Padded, compute
+from jax_dali._rounding import unfused
 from jax_dali.fn._frames import for_each_frame, frame_shape
 from jax_dali.fn._node_arguments import float_node
-from jax_dali.fn._rounding import unfused
 
 # Up to here, a product is faster written out than through XLA's matrix routines.
 _SHORT = 8

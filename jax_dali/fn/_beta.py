@@ -10,8 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from jax_dali._rounding import quotient
 from jax_dali.fn._generator import Generator, normal_quantile
-from jax_dali.fn._rounding import quotient
 
 # A large sample retries one element in this many at a time, as few are rejected.
 _GROUP = 32

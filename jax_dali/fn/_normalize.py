@@ -15,10 +15,10 @@ from jax_dali._convert import saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, compute, require
+from jax_dali._rounding import quotient, unfused
 from jax_dali._sample import current_sample
 from jax_dali.fn._folding import Axes, beside, chosen_axes, count, square, total
 from jax_dali.fn._node_arguments import constant_of, float_node
-from jax_dali.fn._rounding import quotient, unfused
 
 
 @operator(sequences=True, volumes=True)

@@ -14,6 +14,7 @@ from jax_dali._convert import is_float, saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded
+from jax_dali._rounding import unfused
 from jax_dali.fn._arguments import at_most_one, number, numbers
 from jax_dali.fn._beta import beta_variates
 from jax_dali.fn._draw import draw_key
@@ -21,7 +22,6 @@ from jax_dali.fn._generator import Generator
 from jax_dali.fn._node_arguments import checked, float_node
 from jax_dali.fn._random_choice import pick, weights_of, with_options
 from jax_dali.fn._random_shape import drawn
-from jax_dali.fn._rounding import unfused
 
 __all__ = ["beta", "choice", "coin_flip", "key", "normal", "uniform"]
 

@@ -16,8 +16,8 @@ from jax_dali._convert import is_float, saturate_cast
 from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import operator
 from jax_dali._padded import Padded, compute
+from jax_dali._rounding import quotient
 from jax_dali.fn._folding import Axes, Term, beside, chosen_axes, count, fold, square, total
-from jax_dali.fn._rounding import quotient
 
 __all__ = ["max", "mean", "mean_square", "min", "rms", "std_dev", "sum", "variance"]
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from jax_dali._node import Tensor
 from jax_dali._operator import PerSample, operator
+from jax_dali._rounding import quotient, unfused
 from jax_dali.fn._affine import (
     affine,
     around,
@@ -27,7 +28,6 @@ from jax_dali.fn._affine import (
 )
 from jax_dali.fn._arguments import at_most_one
 from jax_dali.fn._node_arguments import checked, float_node
-from jax_dali.fn._rounding import quotient, unfused
 
 __all__ = ["combine", "crop", "rotation", "scale", "shear", "translation"]
 
@@ -229,6 +229,7 @@ def _diagonal(entries: jax.Array) -> jax.Array:
 def _rotation(cos: jax.Array, sin: jax.Array, axis: jax.Array | None = None) -> jax.Array:
     if axis is None:
         return jnp.array([[cos, -sin], [sin, cos]])
-    x, y, z = unit = axis / jnp.sqrt(product(axis, axis[:, None]))
-    turn = jnp.array([[cos, -z * sin, y * sin], [z * sin, cos, -x * sin], [-y * sin, x * sin, cos]])
+    unit = quotient(axis, jnp.sqrt(product(axis, axis[:, None])))
+    x, y, z = unfused(unit * sin)
+    turn = jnp.array([[cos, -z, y], [z, cos, -x], [-y, x, cos]])
     return turn + unfused(jnp.outer(unit, unit) * (1 - cos))

@@ -235,3 +235,17 @@ def test_a_list_of_constants_keeps_the_bits_of_its_stated_type():
         return types.Constant([0.1], types.FLOAT64), types.Constant([2**40 + 1], types.INT64)
 
     assert [x.at(0).tolist() for x in run_ours(constants, [np.zeros(1)])] == [[0.1], [2**40 + 1]]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_each_step_of_a_formula_is_rounded(dtype):
+    def formulas(x):
+        return (x + 2.0**60) - 2.0**60, x * x - 0.5, x * 3.0 * 7.0, x * x + x
+
+    data = np.random.default_rng(0).normal(size=99).astype(dtype)
+    data[:4] = np.inf, -np.inf, np.nan, -0.0
+    with np.errstate(invalid="ignore"):
+        expected = formulas(data)
+    outputs = run_ours(lambda _, x: formulas(x), [data])
+    for output, wanted in zip(outputs, expected, strict=True):
+        np.testing.assert_array_equal(output.at(0), wanted, strict=True)

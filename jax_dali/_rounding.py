@@ -11,7 +11,7 @@ import numpy as np
 
 def unfused(product: jax.Array) -> jax.Array:
     """The same value, kept out of a fused multiply-add. LLVM sees through a `where` alone."""
-    return jnp.where(product == np.inf, np.inf, jnp.minimum(product, np.finfo(product.dtype).max))
+    return jnp.where(product == np.inf, np.inf, jnp.minimum(product, jnp.finfo(product.dtype).max))
 
 
 def quotient(dividend: jax.Array, divisor: Any) -> jax.Array:
