@@ -26,16 +26,17 @@ def is_operand(value: Any) -> bool:
 
 def apply(operation: Operation, *values: Any) -> DataNode:
     # Constants stay out of the graph, where a 64-bit one would be narrowed.
-    operands = [literal_array(x) if is_literal(x) else as_node(x) for x in values]
+    operands = [literal_array(x).copy() if is_literal(x) else as_node(x) for x in values]
     _check_enums(operation, operands)
     dtype = operation.working_type([x.dtype for x in operands])
     layouts = [x.layout if isinstance(x, DataNode) else "" for x in operands]
     layout = common_layout(layouts, max(x.ndim for x in operands))
+    constants = [None if isinstance(x, DataNode) else x for x in operands]  # No tracer is kept.
 
     def elementwise(*inputs: Padded) -> Padded:
         nodes = iter(inputs)
-        parts = [next(nodes) if isinstance(x, DataNode) else Padded.whole(x) for x in operands]
-        if operation.divides and not is_float(dtype) and not _is_nonzero_constant(operands[1]):
+        parts = [next(nodes) if x is None else Padded.whole(x) for x in constants]
+        if operation.divides and not is_float(dtype) and not _is_nonzero_constant(constants[1]):
             parts[1] = _checked_divisor(parts[1], operation.name)
         arrays, extents = aligned(parts, operation.name)
         return Padded(operation(*arrays), extents, layout)
@@ -58,7 +59,7 @@ def _check_enums(operation: Operation, operands: Sequence[Any]) -> None:
 
 def _is_nonzero_constant(operand: Any) -> bool:
     """A check would hide the constant from XLA, which divides by one many times faster."""
-    return not isinstance(operand, DataNode) and bool(operand.all())
+    return operand is not None and bool(operand.all())
 
 
 def _checked_divisor(divisor: Padded, name: str) -> Padded:

@@ -268,7 +268,7 @@ def test_a_fault_that_jnp_finds_names_the_file(photos):
 
 def test_numpy_constants_are_copied():
     offset = np.zeros(3, np.float32)
-    pipe = pipeline(lambda: (offset, jnp.add(numbered(1), offset)))
+    pipe = pipeline(lambda: (offset, jnp.add(numbered(1), offset), fn.copy(numbered(1)) + offset))
     offset[:] = 5
     assert not np.any(pipe(0))
 

@@ -100,6 +100,7 @@ def test_queries():
         (lambda x: fn.decoders.image(x), r"uint8 vector, but got uint8\[4,5,3\]"),
         (lambda x: fn.flip(x, device="tpu"), "device must be one of"),
         (lambda x: fn.resize(x, size=4, antialias=fn.random.coin_flip()), "must be a constant"),
+        (lambda x: fn.resize(x, size=types.BGR), "size must be numeric, but got a DALIImageType"),
         (lambda x: fn.flip("photo.jpg"), "expected an array, but got str"),
     ],
 )

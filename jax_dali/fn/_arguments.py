@@ -24,10 +24,10 @@ def as_array(name: str, value: Any, dtype: Any = None) -> Any:
     if isinstance(value, list | tuple | range):
         parts = [as_array(name, part, dtype) for part in value]
         return (np if is_constant(*parts) else jnp).asarray(parts, dtype)
+    if enum := _enum_of(value):
+        raise TypeError(f"{name} must be numeric, but got a {enum.__name__}")
     if isinstance(value, DataNode) and value.spec.is_fixed:
         value = value.value if isinstance(value.value, np.ndarray) else value.array()
-    elif isinstance(value, Enum):
-        value = value.value
     elif isinstance(value, DataNode):
         raise ValueError(f"{name} must have the same size in every sample, but got {value.spec}")
     if not is_constant(value):
@@ -36,6 +36,12 @@ def as_array(name: str, value: Any, dtype: Any = None) -> Any:
     if not (jnp.issubdtype(array.dtype, jnp.number) or array.dtype == bool):
         raise TypeError(f"{name} must be numeric, but got {value!r}")
     return array if dtype is None else array.astype(dtype)
+
+
+def _enum_of(value: Any) -> type[Enum] | None:
+    if isinstance(value, DataNode):
+        return value.spec.enum
+    return type(value) if isinstance(value, Enum) else None
 
 
 def numbers(name: str, value: Any, count: int | None = None) -> Any:
@@ -56,10 +62,10 @@ def number(name: str, value: Any) -> Any:
 
 def enum_number(name: str, value: Any, enum: type[Enum]) -> Any:
     """A member's number, from the member or from an integer."""
-    given = value.spec.enum if isinstance(value, DataNode) else type(value)
-    if given and issubclass(given, Enum) and given is not enum:
+    given = _enum_of(value)
+    if given and given is not enum:
         raise TypeError(f"{name} must be a {enum.__name__}, but got a {given.__name__}")
-    result = number(name, value)
+    result = number(name, DataNode(value).value if given else value)
     if is_constant(result) and float(result) not in enum.names:
         raise ValueError(f"{name} must be a member of {enum.__name__}, but got {value!r}")
     return result

@@ -67,7 +67,7 @@ class Generator:
             return _high_product(self._long_word(), limit.astype(jnp.uint64)).astype(limit.dtype)
         (high, low), count = self.words(), limit.astype(jnp.uint32)
         carry = high * count > ~_high_product(low, count)
-        return (_high_product(high, count) + carry).astype(limit.dtype)
+        return (_high_product(high, count) + carry.astype(jnp.uint32)).astype(limit.dtype)
 
     def two_units(self, dtype: Any) -> list[jax.Array]:
         """Also uses the next stream but one."""

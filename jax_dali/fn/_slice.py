@@ -59,7 +59,8 @@ def slice(
 ) -> Tensor:
     """Cuts out a window, given by the `anchor` and `size` inputs or by named arguments.
 
-    A negative start lies before the first element; it does not count from the back.
+    A negative start lies before the first element; it does not count from the back. On an
+    image, a window of height and width joins the native chain.
 
     >>> x = jnp.array([1, 2, 3])
     >>> fn.slice(x, start=-2, end=2, axes=0, out_of_bounds_policy="reflect_101").tolist()
@@ -68,6 +69,7 @@ def slice(
     Other arguments are as in `decoders.image_slice`.
 
     Args:
+        axes: The sliced axes, by number. A negative one counts from the back.
         out_of_bounds_policy: "error"; "trim_to_shape"; "pad" (or "constant"); or to continue `abc`
             as `abc|cc` with "edge" (or "clamp"), `abc|cb` with "reflect" (or "reflect_1001"),
             `abc|ba` with "reflect_101", or `abc|ab` with "wrap".

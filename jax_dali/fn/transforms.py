@@ -7,7 +7,7 @@ layout starts with F holds a value for each frame, and makes the result a sequen
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -31,12 +31,14 @@ from jax_dali.fn._node_arguments import checked, float_node
 
 __all__ = ["combine", "crop", "rotation", "scale", "shear", "translation"]
 
-Vector: TypeAlias = float | Sequence[Any]
-
 
 @operator(sequences=True)
 def translation(
-    matrix: Tensor | None = None, /, *, offset: PerSample[Vector], reverse_order: bool = False
+    matrix: Tensor | None = None,
+    /,
+    *,
+    offset: PerSample[float | Sequence[Any]],
+    reverse_order: bool = False,
 ) -> Tensor:
     """A shift.
 
@@ -60,8 +62,8 @@ def scale(
     matrix: Tensor | None = None,
     /,
     *,
-    scale: PerSample[Vector],
-    center: PerSample[Vector] = 0.0,
+    scale: PerSample[float | Sequence[Any]],
+    center: PerSample[float | Sequence[Any]] = 0.0,
     ndim: int | None = None,
     reverse_order: bool = False,
 ) -> Tensor:
@@ -93,8 +95,8 @@ def rotation(
     /,
     *,
     angle: PerSample[float],
-    axis: PerSample[Vector] | None = None,
-    center: PerSample[Vector] = 0.0,
+    axis: PerSample[float | Sequence[Any]] | None = None,
+    center: PerSample[float | Sequence[Any]] = 0.0,
     reverse_order: bool = False,
 ) -> Tensor:
     """A rotation: in 2D from the x axis towards the y axis, or in 3D by the right-hand rule.
@@ -129,9 +131,9 @@ def shear(
     matrix: Tensor | None = None,
     /,
     *,
-    shear: PerSample[Vector] | None = None,
-    angles: PerSample[Vector] | None = None,
-    center: PerSample[Vector] = 0.0,
+    shear: PerSample[float | Sequence[Any]] | None = None,
+    angles: PerSample[float | Sequence[Any]] | None = None,
+    center: PerSample[float | Sequence[Any]] = 0.0,
     reverse_order: bool = False,
 ) -> Tensor:
     """A shear, in 2D or 3D.
@@ -168,10 +170,10 @@ def crop(
     matrix: Tensor | None = None,
     /,
     *,
-    from_start: PerSample[Vector] = 0.0,
-    from_end: PerSample[Vector] = 1.0,
-    to_start: PerSample[Vector] = 0.0,
-    to_end: PerSample[Vector] = 1.0,
+    from_start: PerSample[float | Sequence[Any]] = 0.0,
+    from_end: PerSample[float | Sequence[Any]] = 1.0,
+    to_start: PerSample[float | Sequence[Any]] = 0.0,
+    to_end: PerSample[float | Sequence[Any]] = 1.0,
     absolute: bool = False,
     reverse_order: bool = False,
 ) -> Tensor:
