@@ -14,7 +14,7 @@ from jax_dali._node import DataNode, Tensor
 from jax_dali._operator import PerSample, operator
 from jax_dali._padded import Padded, require
 from jax_dali._printing import show_shape
-from jax_dali._task import Task
+from jax_dali._task import Task, in_body
 from jax_dali.fn._arguments import at_most_one, is_constant
 from jax_dali.fn._array_windows import resized
 from jax_dali.fn._extents import checked_axes, checked_layout, compute_with, integers
@@ -118,11 +118,12 @@ def _rearranged(data: DataNode, sources: Sequence[int | None], layout: str) -> D
     keeps_names = keeps_names and [old.layout.find(name) for name in layout] == [
         -1 if axis is None else axis for axis in sources
     ]
+    in_pipeline = in_body() and not old.enum
 
     def rearrange(node: DataNode) -> list[DataNode]:
-        # A chain writes any layout at no extra cost. For an array, XLA is as fast.
-        if keeps_names and isinstance(node.value, Chain):
-            return [DataNode.of(node.value.changed(spec=spec), spec)]
+        # A chain writes any layout at no extra cost, and skips the padding of a ragged value.
+        if keeps_names and (isinstance(node.value, Chain) or (in_pipeline and not old.is_fixed)):
+            return [DataNode.of(node.as_chain(old.layout).changed(spec=spec), spec)]
         array, extents = node.padded()
         order = [axis for axis in sources if axis is not None]
         order += [axis for axis in range(node.ndim) if axis not in order]

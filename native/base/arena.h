@@ -1,6 +1,8 @@
 // Scratch memory that lives for one sample.
 #pragma once
 
+#include <sys/mman.h>
+
 #include <cstddef>
 #include <memory>
 #include <new>
@@ -35,10 +37,8 @@ class Arena {
  private:
   static constexpr size_t kAlignment = 64;
 #if defined(__SANITIZE_ADDRESS__)
-  static constexpr size_t kBlockSize = 0;  // The sanitizer sees each allocation's bounds.
-#else
-  static constexpr size_t kBlockSize = size_t{48} << 20;  // Only touched pages are resident.
-#endif
+  // The sanitizer sees each allocation's bounds.
+  static constexpr size_t kBlockSize = 0;
 
   struct Free {
     void operator()(std::byte* block) const {
@@ -50,6 +50,22 @@ class Arena {
   static Block new_block(size_t bytes) {
     return Block(static_cast<std::byte*>(operator new(bytes, std::align_val_t{kAlignment})));
   }
+#else
+  static constexpr size_t kBlockSize = size_t{48} << 20;  // Only touched pages are resident.
+
+  struct Free {
+    size_t bytes;
+    void operator()(std::byte* block) const { munmap(block, bytes); }
+  };
+  using Block = std::unique_ptr<std::byte, Free>;
+
+  // malloc would keep freed blocks of up to 32 MiB, for each thread.
+  static Block new_block(size_t bytes) {
+    void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED) throw std::bad_alloc();
+    return Block(static_cast<std::byte*>(pages), Free{bytes});
+  }
+#endif
 
   Block block_ = new_block(kBlockSize);
   size_t used_ = 0;

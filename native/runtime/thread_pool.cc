@@ -20,9 +20,11 @@ namespace {
 
 class Pool;
 
-// The pool in which this thread holds a place.
+// The pool in which this thread holds a place, and that place's arena.
 thread_local Pool* current_pool = nullptr;
+thread_local Arena* current_arena = nullptr;
 
+// For work outside a pool, which touches little of it.
 Arena& thread_arena() {
   thread_local Arena arena;
   return arena;
@@ -36,8 +38,7 @@ struct Job {
   bool claimed = false;  // Every index has been taken.
   std::condition_variable finished = {};
 
-  void take_indices(bool owns_arena) {
-    Arena& arena = thread_arena();
+  void take_indices(Arena& arena, bool owns_arena) {
     for (int64_t index; (index = next.fetch_add(1, std::memory_order_relaxed)) < count;) {
       work(index, arena);
       if (owns_arena) arena.reset();
@@ -46,17 +47,19 @@ struct Job {
 };
 
 // Has `size` places. A caller that finds one free takes it, which saves small calls a hand-over.
+// Arenas belong to the places, or each of XLA's many threads would come to fill one.
 class Pool {
  public:
-  explicit Pool(int size) : size_(size) {
+  explicit Pool(int size) : arenas_(size) {
+    for (Arena& arena : arenas_) free_arenas_.push_back(&arena);
     for (int i = 0; i < size; ++i) std::thread(&Pool::serve, this).detach();
   }
 
   void run(Job& job) {
     std::unique_lock lock(mutex_);
     jobs_.push_back(&job);
-    const bool nested = current_pool == this, joins = nested || busy_ < size_;
-    const int64_t free_places = size_ - busy_ - (joins && !nested);
+    const bool nested = current_pool == this, joins = nested || !free_arenas_.empty();
+    const int64_t free_places = std::ssize(free_arenas_) - (joins && !nested);
     for (int64_t i = std::min(free_places, job.count - joins); i > 0; --i) wake_.notify_one();
     if (joins) {
       join(job, lock);
@@ -72,18 +75,19 @@ class Pool {
     sigaddset(&interrupts, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupts, nullptr);
     for (std::unique_lock lock(mutex_);;) {
-      wake_.wait(lock, [&] { return !jobs_.empty() && busy_ < size_; });
+      wake_.wait(lock, [&] { return !jobs_.empty() && !free_arenas_.empty(); });
       join(*jobs_.front(), lock);
     }
   }
 
   void join(Job& job, std::unique_lock<std::mutex>& lock) {
     const bool takes_place = current_pool != this;
-    busy_ += takes_place, ++job.threads;
+    if (takes_place) current_arena = free_arenas_.back(), free_arenas_.pop_back();
+    ++job.threads;
     lock.unlock();
-    takes_place ? work_in_place(job) : job.take_indices(false);
+    takes_place ? work_in_place(job) : job.take_indices(*current_arena, false);
     lock.lock();
-    busy_ -= takes_place;
+    if (takes_place) free_arenas_.push_back(current_arena);
     job.claimed = true;
     std::erase(jobs_, &job);
     if (--job.threads == 0) job.finished.notify_one();
@@ -95,16 +99,16 @@ class Pool {
     std::fegetenv(&callers);
     std::fesetenv(FE_DFL_ENV);
     current_pool = this;
-    job.take_indices(true);
+    job.take_indices(*current_arena, true);
     current_pool = nullptr;
     std::fesetenv(&callers);
   }
 
-  const int size_;
+  std::vector<Arena> arenas_;
+  std::vector<Arena*> free_arenas_;  // One for each free place.
   std::mutex mutex_;
   std::condition_variable wake_;
   std::vector<Job*> jobs_;
-  int busy_ = 0;
 };
 
 // Never destroyed: the threads sleep until the process ends.
@@ -144,11 +148,14 @@ void parallel_for(int threads, int64_t count, const Work& work) {
   pool_of(threads).run(job);
 }
 
-void serial_for(int64_t count, const Work& work) { Job{work, count}.take_indices(true); }
+void serial_for(int64_t count, const Work& work) {
+  Job{work, count}.take_indices(thread_arena(), true);
+}
 
 void share_work(int64_t count, const Work& work) {
   Job job{work, count};
-  current_pool&& count > 1 ? current_pool->run(job) : job.take_indices(false);
+  if (current_pool && count > 1) return current_pool->run(job);
+  job.take_indices(current_pool ? *current_arena : thread_arena(), false);
 }
 
 }  // namespace jax_dali

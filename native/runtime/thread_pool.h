@@ -7,7 +7,7 @@
 
 namespace jax_dali {
 
-// The arena is the running thread's own. Work must not throw.
+// No other thread uses the arena meanwhile. Work must not throw.
 using Work = std::function<void(int64_t index, Arena& arena)>;
 
 // The cores that this process may use, by its affinity mask and its cgroup's quota.
