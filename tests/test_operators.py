@@ -10,8 +10,17 @@ import jax_dali
 from jax_dali import DataNode, fn
 from jax_dali._task import Work
 
-from cases import all_cases
-from support import assert_matches_dali, assert_same, pipeline, pipeline_of, run_ours, samples
+from cases import IMAGE, all_cases
+from support import (
+    assert_matches_dali,
+    assert_same,
+    pipeline,
+    pipeline_of,
+    run_dali,
+    run_ours,
+    samples,
+    within_one_level,
+)
 
 CASES = all_cases()
 
@@ -178,3 +187,18 @@ def test_claimed_native_has_a_native_task(name, photos):
         data = fixed_batches(case.inputs, case.smallest)
         pipe = pipeline_of(jax_dali, case.body, *data, layout=layouts, batch_size=3)
     assert any(x.work is not Work.JNP and not x.supply for x in pipe.program.traced.tasks)
+
+
+def test_resize_crop_mirror_flips_a_sequence_as_dalis_separate_operators_do():
+    def fused(d, x):
+        return d.fn.resize_crop_mirror(x, resize_shorter=8, crop=(4, 4), mirror=3)
+
+    def separate(d, x):
+        return d.fn.flip(d.fn.crop(d.fn.resize(x, resize_shorter=8), crop=(4, 4)), vertical=1)
+
+    (clips,) = fixed_batches([IMAGE.after("F")], 1)
+    (actual,), (expected,) = (
+        run_ours(fused, clips, layout="FHWC"),
+        run_dali(separate, clips, layout="FHWC"),
+    )
+    within_one_level(actual.as_array(), expected.as_array())
